@@ -76,10 +76,11 @@ typedef struct {
     const char *(*allocate)(fair_memory_kind kind, size_t bytes, void **memory);
     void (*release)(fair_memory_kind kind, void *memory);
 
-    /* These three are queued in order with launches on the default stream. */
+    /* These four are queued in order with launches on the default stream. */
     const char *(*copy)(void *to, const void *from, size_t bytes);
     const char *(*fill)(void *memory, int byte, size_t bytes);
     const char *(*record)(fair_event event);
+    const char *(*hold)(double seconds); /* occupies the stream, and touches no memory */
 
     /* `follow` holds back what is queued next in one lane until the other has got this far. */
     const char *(*copy_in_lane)(fair_lane lane, void *to, const void *from, size_t bytes);

@@ -182,11 +182,15 @@ typedef struct {
     /* Names the library behind it, once it is open. */
     const char *(*version)(void);
 
-    /* Called just before the clock starts, to wake a library's own pool of threads. */
+    /* Called just before the clock starts, to wake a library: its pool of threads, or the code that
+     * makes its launches. On the GPU it must wait for what it launches. */
     void (*wake)(void);
 
     /* On the GPU: it takes host pointers and makes its own copies, so it has no resident time. */
     bool own_copies;
+
+    /* Its arithmetic is not done by the FMA units, so their roofline does not bound it. */
+    bool tensor_cores;
 } fair_implementation;
 
 typedef struct {

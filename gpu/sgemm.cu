@@ -6,6 +6,7 @@
  * but only if each value that is fetched is used many times. Each rung fetches from somewhere
  * nearer than the last: global memory, shared memory, registers. */
 #include "sgemm_tiles.cuh"
+#include "sgemm_warpgroups.cuh"
 
 namespace {
 
@@ -153,16 +154,6 @@ __global__ void __launch_bounds__(T::THREADS, T::RESIDENT) register_tiles(Produc
  *
  * Tensor cores also round their sums toward zero, an error that grows with k instead of cancelling.
  * So they only ever sum eight values of l, from zero, and ordinary additions do the rest. */
-
-template <int COUNT> struct Split {
-    float high[COUNT], low[COUNT];
-
-    __device__ void set(int index, float value) {
-        constexpr unsigned dropped = 1U << 13;
-        high[index] = __uint_as_float((__float_as_uint(value) + dropped / 2) & ~(dropped - 1));
-        low[index] = value - high[index];
-    }
-};
 
 /* A warp works in patches of 32 x 32, each 2 x 4 of the instruction's 16 x 8. Which rows, columns
  * and values of l go to which place in it is free, so long as A, B and C agree. They are dealt so
@@ -318,6 +309,25 @@ const char *require_tf32(const fair_call *) {
     return nullptr;
 }
 
+/* ---- Tuned: the same on Hopper's warpgroups, in sgemm_warpgroups.cuh ------------------------ */
+
+size_t packed_bytes(const fair_call *call) {
+    const Product p = product_of(call);
+    return warpgroups::suits(p) ? warpgroups::scratch_bytes(p) : 0;
+}
+
+void run_on_warpgroups(const fair_call *call) {
+    const Product p = product_of(call);
+    if (warpgroups::suits(p))
+        warpgroups::launch(p, call->scratch, stream_of(call));
+    else
+        run_on_tensor_cores(call);
+}
+
+const char *require_hopper(const fair_call *) {
+    return warpgroups::prepare();
+}
+
 const fair_implementation ladder[] = {
     {
         .name = "thread-per-element",
@@ -353,6 +363,17 @@ const fair_implementation ladder[] = {
         .tunings = {TENSOR_VARIANTS[0].tuning, TENSOR_VARIANTS[1].tuning, TENSOR_VARIANTS[2].tuning,
                     TENSOR_VARIANTS[3].tuning},
         .open = require_tf32,
+        .tensor_cores = true,
+    },
+    {
+        .name = "hopper-3xtf32",
+        .change = "the same, packed first, on warpgroups",
+        .role = FAIR_TUNED,
+        .layout = FAIR_ROW_MAJOR,
+        .run = run_on_warpgroups,
+        .scratch_bytes = packed_bytes,
+        .open = require_hopper,
+        .tensor_cores = true,
     },
 };
 

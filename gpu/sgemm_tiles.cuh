@@ -13,6 +13,17 @@ struct Product {
     float *c;
 };
 
+/* x = high + low, where `high` is x rounded to the 11 bits of TF32. */
+template <int COUNT> struct Split {
+    float high[COUNT], low[COUNT];
+
+    __device__ void set(int index, float value) {
+        constexpr unsigned dropped = 1U << 13;
+        high[index] = __uint_as_float((__float_as_uint(value) + dropped / 2) & ~(dropped - 1));
+        low[index] = value - high[index];
+    }
+};
+
 /* A block computes ROWS x COLUMNS of C, and each of its warps WARP_ROWS x WARP_COLUMNS of those.
  * It goes through k in steps of DEPTH, and has room for STAGES steps in shared memory. */
 template <int ROWS_, int COLUMNS_, int WARP_ROWS_, int WARP_COLUMNS_, int DEPTH_, int STAGES_>

@@ -91,6 +91,13 @@ void fair_contest_free(fair_contest *contest) {
     free(contest);
 }
 
+bool fair_contest_is_trusted(const fair_contest *contest) {
+    for (size_t i = 0; i < contest->row_count; i++)
+        if (fair_row_is_users(&contest->rows[i]))
+            return false;
+    return true;
+}
+
 char *fair_contest_title(const fair_contest *contest) {
     return fair_format("%s%s%s", contest->instance->problem.workload->name,
                        contest->layout ? ", " : "",

@@ -115,6 +115,21 @@ static inline fair_transfer fair_row_transfer(const fair_row *row) {
     return row->info.own_copies ? FAIR_PINNED_COPIES : FAIR_RESIDENT;
 }
 
+static inline bool fair_row_is_users(const fair_row *row) {
+    return row->info.role == FAIR_USER || row->file;
+}
+
+/* Whether no row is a user's. A gate puts the calling thread to sleep just before its clock starts,
+ * so there are gates only where they guard something. They are then there for every row, since rows
+ * share processes and must be timed alike. */
+bool fair_contest_is_trusted(const fair_contest *contest);
+
+/* Whether the row is held against its peers and the hardware by the GPU's clock. A user's code can
+ * keep its work from that clock, on the host or on a stream of its own. */
+static inline bool fair_has_device_time(const fair_contest *contest, const fair_row *row) {
+    return row->side == FAIR_GPU && !row->info.own_copies && fair_contest_is_trusted(contest);
+}
+
 /* "gemv, row-major" */
 char *fair_contest_title(const fair_contest *contest) FAIR_NEVER_NULL;
 

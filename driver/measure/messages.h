@@ -84,6 +84,7 @@ typedef struct {
     fair_transfer transfer;
     int chunks; /* above 1: the pinned copies overlap the work, in this many parts */
     bool cold, profiled;
+    bool held;        /* the GPU starts only once the call has been launched: for `device_s` */
     int rounding;     /* on the CPU: FE_UPWARD or FE_DOWNWARD, or 0 to round as usual */
     double sustain_s; /* on the GPU: how long to call it back to back before the timed call */
     fair_problem_shape problem;
@@ -97,7 +98,7 @@ typedef struct {
     char name[64], change[96], tuning_name[32];
     fair_role role;
     fair_layout layout;
-    int all_cores, own_copies;
+    int all_cores, own_copies, tensor_cores;
     int tunings[FAIR_MAX_TUNINGS];
 } fair_implementation_info;
 

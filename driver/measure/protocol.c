@@ -116,12 +116,11 @@ static bool tune(fair_contest *contest, fair_row *row, int calls, fair_error *er
     int best = 0;
     for (int call = 0; call < calls && !(row->tuning_s[best] > longest_rung_call_s); call++) {
         for (int i = 0; i < FAIR_MAX_TUNINGS && tunings[i] && row->status == FAIR_PASS; i++) {
-            fair_timing timing;
+            double seconds;
             row->tuning = tunings[i];
-            if (!fair_trial(contest, row, fair_row_transfer(row), &timing, error))
+            if (!fair_kernel_trial(contest, row, &seconds, error))
                 return false;
-            row->tuning_s[i] =
-                fmin(row->tuning_s[i], row->side == FAIR_GPU ? timing.device_s : timing.host_s);
+            row->tuning_s[i] = fmin(row->tuning_s[i], seconds);
             best = row->tuning_s[i] < row->tuning_s[best] ? i : best;
         }
     }
@@ -270,6 +269,13 @@ static bool take_sample(fair_contest *contest, fair_row *row, fair_transfer tran
     if (rehearse && !fair_trial(contest, row, transfer, &timing, error))
         return false;
 
+    /* Events round a plain call would also time the host's launch, which in a library whose code
+     * has left the caches takes as long as a short kernel. */
+    const bool held = transfer == FAIR_RESIDENT && fair_has_device_time(contest, row);
+    double held_s = NAN;
+    if (held && !fair_kernel_trial(contest, row, &held_s, error))
+        return false;
+
     /* The two clocks also disagree when the front is kept waiting for a core, but not for long. */
     int calls = 0;
     do {
@@ -280,7 +286,7 @@ static bool take_sample(fair_contest *contest, fair_row *row, fair_transfer tran
     row->overruled_samples += row->overruled;
     series->host_s[round] = timing.host_s;
     series->launch_s[round] = timing.launch_s;
-    series->device_s[round] = timing.device_s;
+    series->device_s[round] = held ? held_s : timing.device_s;
     series->telemetry[round] = timing.telemetry;
     return true;
 }
@@ -350,5 +356,5 @@ bool fair_run_protocol(fair_contest *contest, fair_error *error) {
     for (size_t i = 0; timed && i < contest->row_count; i++)
         if (!choose_chunks(contest, &contest->rows[i], error))
             return false;
-    return !timed || run_rounds(contest, error);
+    return !timed || contest->row_count == 0 || run_rounds(contest, error);
 }

@@ -37,13 +37,14 @@ fair_estimate fair_speedup(const fair_contest *contest, fair_transfer transfer) 
                       : (fair_estimate){NAN, NAN, NAN};
 }
 
-/* Kernels are held against each other and against the hardware by the GPU's own clock. */
-static const double *own_times(const fair_row *row) {
+static const double *own_times(const fair_contest *contest, const fair_row *row) {
     const fair_series *series = &row->series[FAIR_RESIDENT];
-    return row->side == FAIR_GPU ? series->device_s : series->host_s;
+    return fair_has_device_time(contest, row) ? series->device_s : series->host_s;
 }
 
 fair_estimate fair_roofline_share(const fair_contest *contest, const fair_row *row) {
+    if (row->info.tensor_cores)
+        return (fair_estimate){NAN, NAN, NAN};
     const double *gbps = contest->gbps[row->side], *writing = contest->writing_gbps[row->side];
     if (fair_median(writing, FAIR_FULL_ROUNDS) > fair_median(gbps, FAIR_FULL_ROUNDS))
         gbps = writing;
@@ -52,7 +53,7 @@ fair_estimate fair_roofline_share(const fair_contest *contest, const fair_row *r
         least_s[round] = 1e-9 / fair_row_scale(contest, row) *
                          fmax(contest->instance->flops / contest->gflops[row->side][round],
                               contest->instance->bytes / gbps[round]);
-    return fair_ratio_estimate(least_s, own_times(row), FAIR_FULL_ROUNDS);
+    return fair_ratio_estimate(least_s, own_times(contest, row), FAIR_FULL_ROUNDS);
 }
 
 fair_estimate fair_versus_vendor(const fair_contest *contest, const fair_row *row) {
@@ -62,7 +63,7 @@ fair_estimate fair_versus_vendor(const fair_contest *contest, const fair_row *ro
             peer->instance != row->instance)
             continue;
         const fair_estimate ratio =
-            fair_ratio_estimate(own_times(peer), own_times(row), FAIR_FULL_ROUNDS);
+            fair_ratio_estimate(own_times(contest, peer), own_times(contest, row), FAIR_FULL_ROUNDS);
         if (isnan(least.value) || ratio.value < least.value)
             least = ratio;
     }

@@ -23,27 +23,14 @@ bool fair_row_is_cold(const fair_row *row) {
     return !row->worker->pid || row->worker_life != row->worker->lives;
 }
 
-static bool is_users(const fair_row *row) {
-    return row->info.role == FAIR_USER || row->file;
-}
-
-/* A gate puts the calling thread to sleep just before its clock starts, so there are gates only
- * where they guard something. They are then there for every row, since rows share processes and
- * must be timed alike. */
-static bool is_trusted(const fair_contest *contest) {
-    for (size_t i = 0; i < contest->row_count; i++)
-        if (is_users(&contest->rows[i]))
-            return false;
-    return true;
-}
-
 /* Retires the row if there is no reply. */
 static bool ask(const fair_contest *contest, fair_row *row, fair_request_kind kind,
-                fair_transfer transfer, fair_answer *answer, fair_error *error) {
+                fair_transfer transfer, bool held, fair_answer *answer, fair_error *error) {
     fair_request request = {.kind = kind,
                             .implementation = row->index,
                             .tuning = row->tuning,
-                            .trusted = is_trusted(contest),
+                            .trusted = fair_contest_is_trusted(contest),
+                            .held = held,
                             .transfer = transfer,
                             .chunks = transfer == FAIR_PINNED_COPIES ? row->chunks : 1,
                             .profiled = contest->settings->profiled,
@@ -66,7 +53,7 @@ static bool ask(const fair_contest *contest, fair_row *row, fair_request_kind ki
 
 static bool open_row(const fair_contest *contest, fair_row *row, fair_error *error) {
     fair_answer answer;
-    if (!ask(contest, row, FAIR_ASK_OPEN, FAIR_RESIDENT, &answer, error))
+    if (!ask(contest, row, FAIR_ASK_OPEN, FAIR_RESIDENT, false, &answer, error))
         return false;
     row->worker_life = row->worker->lives;
     if (answer.replied && answer.reply.outcome != FAIR_REPLY_OK)
@@ -133,7 +120,7 @@ static fair_timing bounded_timing(const fair_contest *contest, fair_row *row,
 
 bool fair_renew_inputs(fair_contest *contest, const fair_row *row, fair_error *error) {
     fair_instance *instance = contest->instance;
-    if (row->status != FAIR_PASS || row->instance != instance || !is_users(row))
+    if (row->status != FAIR_PASS || row->instance != instance || !fair_row_is_users(row))
         return true;
     bool seen = false;
     for (const fair_row *other = contest->rows; other < contest->rows + contest->row_count; other++)
@@ -142,8 +129,8 @@ bool fair_renew_inputs(fair_contest *contest, const fair_row *row, fair_error *e
     return !seen || fair_instance_fill(instance, fair_random_bits(&seeds), error);
 }
 
-bool fair_trial(fair_contest *contest, fair_row *row, fair_transfer transfer, fair_timing *timing,
-                fair_error *error) {
+static bool make_trial(fair_contest *contest, fair_row *row, fair_transfer transfer, bool held,
+                       fair_timing *timing, fair_error *error) {
     *timing = (fair_timing){NAN, NAN, NAN};
     if (row->status == FAIR_PASS && fair_row_is_cold(row) && !open_row(contest, row, error))
         return false;
@@ -151,7 +138,7 @@ bool fair_trial(fair_contest *contest, fair_row *row, fair_transfer transfer, fa
         return true;
 
     fair_answer answer;
-    if (!ask(contest, row, FAIR_ASK_CALL, transfer, &answer, error))
+    if (!ask(contest, row, FAIR_ASK_CALL, transfer, held, &answer, error))
         return false;
     if (answer.replied && answer.reply.outcome == FAIR_REPLY_UNABLE)
         return fair_cannot(error, "%s could not be called: %s", row->info.name, answer.reply.text);
@@ -161,8 +148,21 @@ bool fair_trial(fair_contest *contest, fair_row *row, fair_transfer transfer, fa
         row->fill_seen = row->instance->fills;
 
     if (row->status == FAIR_PASS)
-        *timing = is_trusted(contest) ? answer.reply.timing : bounded_timing(contest, row, &answer);
+        *timing = fair_contest_is_trusted(contest) ? answer.reply.timing : bounded_timing(contest, row, &answer);
     else /* it may have damaged what the next row is given */
         fair_worker_stop(row->worker);
     return true;
+}
+
+bool fair_trial(fair_contest *contest, fair_row *row, fair_transfer transfer, fair_timing *timing,
+                fair_error *error) {
+    return make_trial(contest, row, transfer, false, timing, error);
+}
+
+bool fair_kernel_trial(fair_contest *contest, fair_row *row, double *seconds, fair_error *error) {
+    const bool held = fair_has_device_time(contest, row);
+    fair_timing timing;
+    const bool ok = make_trial(contest, row, fair_row_transfer(row), held, &timing, error);
+    *seconds = held ? timing.device_s : timing.host_s;
+    return ok;
 }

@@ -10,6 +10,10 @@
 bool fair_trial(fair_contest *contest, fair_row *row, fair_transfer transfer, fair_timing *timing,
                 fair_error *error);
 
+/* The same, for the time by which the row is held against others. Where that is the GPU's own, the
+ * GPU is held until the call has been launched. */
+bool fair_kernel_trial(fair_contest *contest, fair_row *row, double *seconds, fair_error *error);
+
 /* Gives a user's row inputs that its module has not seen, so that no answer can be remembered. */
 bool fair_renew_inputs(fair_contest *contest, const fair_row *row, fair_error *error);
 

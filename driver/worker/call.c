@@ -10,12 +10,16 @@
 #include <stdio.h>
 #include <string.h>
 
+/* Longer than a library takes over a launch. A hold ends by itself, so code that waits for the
+ * device cannot deadlock on it. */
+static const double hold_s = 300e-6;
+
 typedef struct {
     fair_site *site;
     const fair_implementation *implementation;
     fair_transfer transfer;
     int chunks;
-    bool profiled, trusted;
+    bool profiled, trusted, held;
     fair_call_buffers arrays;
     fair_call call;
     uint64_t glances[FAIR_MAX_ARRAYS + 1]; /* as the clock stopped */
@@ -111,6 +115,7 @@ static const char *queue_work(const prepared_call *job) {
 static const char *time_on_gpu(const prepared_call *job, fair_timing *timing) {
     const fair_device *device = job->site->device;
     const char *failure = job->profiled ? device->profile(true) : NULL;
+    failure = first_of(failure, job->held ? device->hold(hold_s) : NULL);
     failure = first_of(failure, device->record(FAIR_START_EVENT));
 
     const double start_s = device->now_s();
@@ -209,6 +214,7 @@ bool fair_make_call(fair_site *site, fair_store *store, const fair_module *modul
                          .chunks = request->chunks > 1 ? request->chunks : 1,
                          .profiled = request->profiled,
                          .trusted = request->trusted,
+                         .held = request->held,
                          .call = fair_call_for(site, implementation, request)};
     const size_t scratch_bytes = fair_overlap_scratch_bytes(implementation, &job.call, job.chunks);
     if (!fair_store_find(store, &request->problem, descriptors, implementation->layout,

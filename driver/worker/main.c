@@ -106,6 +106,7 @@ static bool describe(worker *self) {
             (fair_implementation_info){.role = from->role,
                                        .layout = from->layout,
                                        .all_cores = from->all_cores,
+                                       .tensor_cores = from->tensor_cores,
                                        .own_copies = from->own_copies && module->side == FAIR_GPU};
         SET_TEXT(to->name, from->name);
         SET_TEXT(to->change, from->change ? from->change : from->name);

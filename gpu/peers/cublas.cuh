@@ -15,6 +15,10 @@ static cublasHandle_t handle;
 static cudaStream_t handle_stream;
 static cublasStatus_t first_failure;
 
+/* Room for the arrays of a small call. */
+constexpr int SPARE_ARRAYS = 3, SPARE_SIDE = 128, SPARE_FLOATS = SPARE_SIDE * SPARE_SIDE;
+static float *spare;
+
 /* Keeps a failure for `last_error`, since `run` returns nothing. */
 static inline bool check(cublasStatus_t status) {
     if (first_failure == CUBLAS_STATUS_SUCCESS)
@@ -34,6 +38,8 @@ static inline const char *last_error() {
 static inline const char *open(const fair_call *) {
     if (!handle && check(cublasCreate(&handle)))
         check(cublasSetMathMode(handle, CUBLAS_DEFAULT_MATH));
+    if (!spare)
+        cudaMalloc(&spare, sizeof(float) * SPARE_ARRAYS * SPARE_FLOATS);
     return last_error();
 }
 
@@ -53,15 +59,25 @@ static inline const char *version() {
     return text;
 }
 
-static constexpr fair_implementation peer(fair_layout layout, void (*run)(const fair_call *)) {
+/* Once other rows have pushed the library's code out of the host's caches, a launch takes it 60 us
+ * or more. A small call brings the code back, and touches none of the data that is timed. */
+template <void RUN(const fair_call *)> static void wake() {
+    const fair_call small = {.size = {SPARE_SIDE, SPARE_SIDE, SPARE_SIDE},
+                             .array = {spare, spare + SPARE_FLOATS, spare + 2 * SPARE_FLOATS}};
+    RUN(&small);
+    cudaDeviceSynchronize();
+}
+
+template <void RUN(const fair_call *)> static constexpr fair_implementation peer(fair_layout layout) {
     return {
         .name = "cublas",
         .change = "NVIDIA's library, in true FP32",
         .role = FAIR_VENDOR,
         .layout = layout,
-        .run = run,
+        .run = RUN,
         .open = open,
         .version = version,
+        .wake = wake<RUN>,
     };
 }
 

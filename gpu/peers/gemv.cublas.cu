@@ -13,8 +13,8 @@ template <fair_layout LAYOUT> void run(const fair_call *call) {
 }
 
 constexpr fair_implementation peers[] = {
-    cublas::peer(FAIR_ROW_MAJOR, run<FAIR_ROW_MAJOR>),
-    cublas::peer(FAIR_COLUMN_MAJOR, run<FAIR_COLUMN_MAJOR>),
+    cublas::peer<run<FAIR_ROW_MAJOR>>(FAIR_ROW_MAJOR),
+    cublas::peer<run<FAIR_COLUMN_MAJOR>>(FAIR_COLUMN_MAJOR),
 };
 
 } // namespace

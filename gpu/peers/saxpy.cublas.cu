@@ -10,7 +10,7 @@ void run(const fair_call *call) {
                               floats(call, 1), 1, floats(call, 2), 1));
 }
 
-constexpr fair_implementation peer = cublas::peer(FAIR_ROW_MAJOR, run);
+constexpr fair_implementation peer = cublas::peer<run>(FAIR_ROW_MAJOR);
 
 } // namespace
 

@@ -13,7 +13,7 @@ void run(const fair_call *call) {
                               floats(call, 2), n));
 }
 
-constexpr fair_implementation peers[] = {cublas::peer(FAIR_ROW_MAJOR, run)};
+constexpr fair_implementation peers[] = {cublas::peer<run>(FAIR_ROW_MAJOR)};
 
 } // namespace
 

@@ -10,7 +10,7 @@ constexpr int block_threads = 256;
 // What is held for one open GPU.
 struct Context {
     cudaDeviceProp properties;
-    int fp64_divisor;
+    int fp64_divisor, core_mhz;
     fair_card card;
     cudaEvent_t events[2];
     cudaStream_t lanes[FAIR_LANES];

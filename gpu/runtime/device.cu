@@ -92,6 +92,7 @@ const char *create_context(int index) {
     TRY(cudaFree(nullptr));
     TRY(cudaGetDeviceProperties(&current->properties, index));
     current->fp64_divisor = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio, index);
+    current->core_mhz = attribute(cudaDevAttrClockRate, index) / 1000;
     current->card = card_of(index);
     for (cudaEvent_t &event : current->events)
         TRY(cudaEventCreate(&event));
@@ -143,6 +144,16 @@ const char *record(fair_event event) {
     return failure_of(cudaEventRecord(current->events[event]));
 }
 
+__global__ void spin(long long cycles) {
+    for (const long long start = clock64(); clock64() - start < cycles;) {
+    }
+}
+
+const char *hold(double seconds) {
+    spin<<<1, 1>>>(static_cast<long long>(seconds * 1e6 * current->core_mhz));
+    return failure_of(cudaGetLastError());
+}
+
 __global__ void add_fingerprint(const uint64_t *words, size_t count, unsigned long long *total) {
     unsigned long long sum = 0;
     const size_t threads = size_t(gridDim.x) * blockDim.x;
@@ -183,6 +194,7 @@ FAIR_DEVICE = {
     .copy = copy,
     .fill = fill,
     .record = record,
+    .hold = hold,
     .copy_in_lane = copy_in_lane,
     .follow = follow,
     .wait = wait_for_device,

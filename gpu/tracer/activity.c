@@ -17,7 +17,8 @@ _Static_assert(offsetof(CUpti_ActivityKernel9, name) == offsetof(CUpti_ActivityK
                "CUPTI's records have changed at the front");
 #endif
 
-enum { BUFFER_BYTES = 4 << 20, NAME_SLOTS = 1 << 12, FLUSH_PERIOD_US = 1000000 };
+enum { NAME_SLOTS = 1 << 12, FLUSH_PERIOD_US = 1000000 };
+enum { BUFFER_BYTES = 256 << 10, FIRST_SPARES = 4, MOST_SPARES = 64 };
 
 static pid_t owner;
 static pthread_mutex_t flushing = PTHREAD_MUTEX_INITIALIZER;
@@ -98,8 +99,29 @@ static void keep(const CUpti_Activity *activity) {
         fair_host_recorder->append(&record);
 }
 
+/* CUPTI asks for a buffer within the program's first launch after each flush, and so within its
+ * timers. Spares are kept zeroed and in memory, since fresh pages would stall that launch. */
+static struct {
+    pthread_mutex_t lock;
+    int count;
+    uint8_t *buffers[MOST_SPARES];
+} spares = {PTHREAD_MUTEX_INITIALIZER};
+
+static void keep_spare(uint8_t *buffer) {
+    if (buffer)
+        explicit_bzero(buffer, BUFFER_BYTES);
+    pthread_mutex_lock(&spares.lock);
+    if (buffer && spares.count < MOST_SPARES)
+        spares.buffers[spares.count++] = buffer;
+    else
+        free(buffer);
+    pthread_mutex_unlock(&spares.lock);
+}
+
 static void CUPTIAPI give_buffer(uint8_t **buffer, size_t *bytes, size_t *most_records) {
-    *buffer = malloc(BUFFER_BYTES);
+    pthread_mutex_lock(&spares.lock);
+    *buffer = spares.count ? spares.buffers[--spares.count] : calloc(1, BUFFER_BYTES);
+    pthread_mutex_unlock(&spares.lock);
     *bytes = *buffer ? BUFFER_BYTES : 0;
     *most_records = 0;
 }
@@ -111,7 +133,7 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
     while (valid_bytes &&
            cuptiActivityGetNextRecord(buffer, valid_bytes, &activity) == CUPTI_SUCCESS)
         keep(activity);
-    free(buffer);
+    keep_spare(buffer);
 }
 
 void fair_flush_activity(void) {
@@ -156,6 +178,13 @@ static uint64_t CUPTIAPI timestamp(void) {
 }
 
 CUptiResult fair_follow_activity(void) {
+    for (int i = 0; i < FIRST_SPARES; i++)
+        keep_spare(malloc(BUFFER_BYTES));
+    uint8_t zeroed = true;
+    size_t value_bytes = sizeof zeroed;
+    cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &value_bytes,
+                              &zeroed);
+
     CUptiResult result = cuptiActivityRegisterTimestampCallback(timestamp);
     if (result == CUPTI_SUCCESS)
         result = cuptiActivityRegisterCallbacks(give_buffer, take_buffer);

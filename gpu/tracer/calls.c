@@ -1,5 +1,9 @@
 /* One record for each call that the program makes. The runtime calls the driver in turn, and those
- * inner calls only add to the record of the outer one. */
+ * inner calls only add to the record of the outer one.
+ *
+ * Walking a stack for the first time takes tens of microseconds. So an event's is walked before the
+ * call and a launch's after it, and the GPU is not kept idle between a start event and its kernel.
+ */
 #include "gpu/tracer/tracer.h"
 
 #include <stdatomic.h>
@@ -72,10 +76,10 @@ static void begin_call(const known_function *function, const CUpti_CallbackData 
     };
     if (shape->manner == FAIR_RELEASE && !argument(data, 0))
         current.record.kind = FAIR_RECORD_OTHER_CALL;
-    if (shape->kind == FAIR_RECORD_LAUNCH) {
-        current.record.text = fair_host_recorder->site();
-        current.record.flags |= launches_block ? FAIR_BLOCKS : 0;
-    }
+    if (shape->kind == FAIR_RECORD_LAUNCH && launches_block)
+        current.record.flags |= FAIR_BLOCKS;
+    if (shape->kind == FAIR_RECORD_MARK && captures == 0)
+        fair_host_recorder->read_event_clock();
     current.record.start_ns = fair_host_recorder->now_ns();
 }
 
@@ -142,8 +146,8 @@ static void end_call(const fair_call_shape *shape, const CUpti_CallbackData *dat
     captures -= shape->manner == FAIR_END_CAPTURE && captures > 0;
 
     if (is_worth_keeping(record, shape)) {
-        if (record->kind == FAIR_RECORD_MARK)
-            fair_host_recorder->read_event_clock();
+        if (record->kind == FAIR_RECORD_LAUNCH)
+            record->text = fair_host_recorder->site();
         fair_host_recorder->append(record);
     }
     fair_host_recorder->look_away(-1);

@@ -3,13 +3,14 @@
 # tests' simulated one, which shows the recorder's own cost and not CUPTI's.
 # Usage: tests/benchmarks/audit.sh [BUILD_FOLDER]
 set -euo pipefail
+export LC_ALL=C
 build=$(realpath "${1:-build}")
 cases=$(dirname "$0")/cases
 folder=$(mktemp -d)
 trap 'rm -r "$folder"' EXIT
 
 traced() {
-    "$build/bin/fairspeed" audit --budget 0 "$@" </dev/null | sed -nE 's/^ +((timer|launch) [0-9].*)/\1/p'
+    "$build/bin/fairspeed" audit --budget 0 "$@" </dev/null | sed -nE 's/^ +((timer|launch) [^ ]+ .*)/\1/p'
 }
 
 cc -O2 -g "$cases/timed_chain.c" -o "$folder/chain"
@@ -18,14 +19,24 @@ for _ in 1 2 3; do
     echo "traced: $(traced -- "$folder/chain")"
 done
 
-if ! nvidia-smi -L >/dev/null 2>&1; then
+# The median of seven runs of a command, for each line "timer NAME VALUE" that it prints.
+medians() {
+    for _ in 1 2 3 4 5 6 7; do "$@"; done | sort -k2,2 -k3,3g | awk 'NR % 7 == 4 { print $2, $3 }'
+}
+
+if nvidia-smi -L >/dev/null 2>&1; then
+    nvcc -O2 -g -arch=native "$cases/gpu_timers.cu" -o "$folder/timers"
+    medians "$folder/timers" >"$folder/plain"
+    echo "Timers round a kernel, in us: plain, traced"
+    medians traced -- "$folder/timers" | join "$folder/plain" -
+else
     echo "The GPU is simulated."
     export LD_LIBRARY_PATH=$build/tests/stand_in NVCC_PREPEND_FLAGS='-cudart shared' STAND_IN_KERNEL_NS=1
 fi
 nvcc -O2 -g "$cases/many_launches.cu" -o "$folder/launches"
-for count in 250000 500000 1000000; do
+for count in ${LAUNCHES:-250000 500000 1000000}; do
     echo "$count launches"
-    echo "  plain:  $("$folder/launches" $count)"
-    echo "  traced: $(traced --trace "$folder/launches.trace" -- "$folder/launches" $count)"
+    echo "  plain:  $("$folder/launches" "$count")"
+    echo "  traced: $(traced --trace "$folder/launches.trace" -- "$folder/launches" "$count")"
     env time -f "  replayed in %e s and %M KiB" "$build/bin/fairspeed" audit "$folder/launches.trace" >/dev/null
 done

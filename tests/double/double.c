@@ -155,6 +155,11 @@ static const char *record(fair_event event) {
     return NULL;
 }
 
+static const char *hold(double seconds) {
+    enqueue(FAIR_LAUNCHES, seconds);
+    return NULL;
+}
+
 static const char *wait_for_device(void) {
     host_s = idle_from_s();
     return NULL;
@@ -276,6 +281,7 @@ FAIR_DEVICE = {
     .copy = copy,
     .fill = fill,
     .record = record,
+    .hold = hold,
     .copy_in_lane = copy_in_lane,
     .follow = follow,
     .wait = wait_for_device,

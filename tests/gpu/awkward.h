@@ -26,7 +26,9 @@ static inline const char *awkward_sizes(const char *workload) {
          "63x65x9 65x63x8 64x68x11 127x129x9 129x127x8 128x128x8 129x124x9 1x132x9 255x3x8 "
          "257x4x9 3x255x9 5x257x8 2x252x8 2x260x9 257x257x9 "
          /* Steps along k, until every stage has been used again. */
-         "5x4x15 4x5x16 5x8x17 3x7x23 7x4x25 2x3x47 3x4x49 37x41x131"},
+         "5x4x15 4x5x16 5x8x17 3x7x23 7x4x25 2x3x47 3x4x49 37x41x131 "
+         /* The least that the warpgroups take; two of their tiles each way; their stages reused. */
+         "128x64x64 257x130x65 129x65x161"},
         {"saxpy", "1 2 3 4 5 255 257 511 513 1023 1024 1025 4095 4097 10007"},
         /* Tiles of 4,096, and then more of them than there are blocks. */
         {"reduce", "1 2 3 31 33 255 257 4095 4096 4097 8193 20483 300007"},

@@ -66,6 +66,7 @@ TEST(a_card_without_tf32_keeps_the_fma_kernel) {
     const outcome result = emulate(module_of("sgemm"), "9");
     assert_all_pass(result);
     assert_contains(result.output, "tensor-3xtf32 64064: declined: TF32 needs");
+    assert_contains(result.output, "hopper-3xtf32 0: declined: it needs");
     assert_contains(result.output, "register-tiles 64064: pass");
 }
 

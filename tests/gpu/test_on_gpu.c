@@ -21,13 +21,13 @@ TEST(every_implementation_passes_with_every_tuning_at_awkward_sizes) {
 }
 
 /* Too large to emulate: sizes that fill the card, and more tiles on one axis than a grid's y takes.
- * The last is checked by weighted blocks, at the least k that the tensor cores take. */
+ * The last two are checked by weighted blocks, at the least k that each tensor kernel takes. */
 static const struct {
     const char *workload, *sizes;
 } large[] = {
     {"amplitude", "4194301"},
     {"gemv", "4095 4096 4097 9000001x1 1x9000001"},
-    {"sgemm", "4095 4096 4097 17000001x1x8 1x17000001x8 8192x4097x8"},
+    {"sgemm", "4095 4096 4097 17000001x1x8 1x17000001x8 8192x4097x8 8192x4097x64"},
     {"saxpy", "33554431"},
     {"reduce", "134217727"},
     {"histogram", "268435455"},

@@ -40,14 +40,35 @@ TEST(gpu_times_include_the_wait_and_leave_out_the_first_call) {
     assert_close(fair_number_at(fast, "first_call_s"), 1 + FAIR_DOUBLE_LAUNCH_S);
     assert_close(fair_number_at(fast, "gbps"), 1e-9 * bytes / call_s);
     assert_close(fair_number_at(fast, "roofline_share.value"),
-                 1e-9 * bytes / FAIR_DOUBLE_GBPS / call_s);
-    assert_close(fair_number_at(fast, "versus_vendor.value"), 2.0);
+                 1e-9 * bytes / FAIR_DOUBLE_GBPS / kernel_s);
+    assert_close(fair_number_at(fast, "versus_vendor.value"), 45e-6 / kernel_s);
     assert_close(fair_number_at(fast, "pageable_s"),
                  kernel_s + 1e-9 * bytes / FAIR_DOUBLE_PAGEABLE_GBPS);
     ck_assert_double_eq(fair_number_at(fast, "tuning.value"), 256);
     ck_assert_int_eq(samples_taken(fast), 31);
     ck_assert_int_eq(samples_taken(row_of(workload_at(result.document, 0), "gpu", "slow")), 6);
     ck_assert(json_is_true(fair_json_at(result.document, "machine.gpu.simulated")));
+}
+
+TEST(a_slow_launch_is_in_the_hosts_time_and_not_in_the_devices) {
+    use_timed_module();
+    const outcome result = FAIRSPEED("run", "gemv", "--size=64", "--quick", "--only=hesitant",
+                                     "--only=library", "--json=-");
+    assert_status(result, 0);
+    const json_t *row = row_of(workload_at(result.document, 0), "gpu", "hesitant");
+    assert_close(fair_number_at(row, "median_s"), 20 * FAIR_DOUBLE_LAUNCH_S + kernel_s);
+    assert_close(fair_number_at(row, "device_s"), kernel_s);
+    ck_assert_ptr_null(fair_json_at(row, "roofline_share")); /* it claims the tensor cores */
+}
+
+TEST(beside_a_users_code_the_peer_is_met_by_the_hosts_clock) {
+    use_timed_module();
+    const outcome result = FAIRSPEED("run", "gemv", "--size=64", "--quick", "--only=hesitant",
+                                     "--only=library", "--only=users", "--json=-");
+    assert_status(result, 0);
+    const json_t *row = row_of(workload_at(result.document, 0), "gpu", "hesitant");
+    assert_close(fair_number_at(row, "versus_vendor.value"),
+                 (FAIR_DOUBLE_LAUNCH_S + 45e-6) / (20 * FAIR_DOUBLE_LAUNCH_S + kernel_s));
 }
 
 TEST(the_headline_is_the_median_ratio_of_the_fastest_rows) {
@@ -135,6 +156,8 @@ TEST(the_fastest_row_makes_the_headline_even_after_a_bad_warm_up) {
     ck_assert_int_eq(samples_taken(row_of(workload, "gpu", "late")), 6);
     ck_assert_str_eq(fair_text_at(workload, "speedup.gpu"), "late");
     ck_assert(fair_number_at(workload, "speedup.resident.low") > 0);
+    ck_assert_double_eq(fair_number_at(row_of(workload, "gpu", "late"), "speedup.resident.value"),
+                        fair_number_at(workload, "speedup.resident.value"));
 }
 
 TEST(a_slow_rung_is_estimated_from_a_slice) {

@@ -44,7 +44,8 @@ static const char *what_is_missing(const char *suite) {
     return missing;
 }
 
-static int run_suite(const char *name, const char *only_test) {
+/* `only_index` chooses one case of a TEST_EACH, so that slow ones can run side by side. */
+static int run_suite(const char *name, const char *only_test, const char *only_index) {
     const char *missing = what_is_missing(name);
     if (missing) {
         printf("%s: SKIPPED: %s\n", name, missing);
@@ -54,9 +55,11 @@ static int run_suite(const char *name, const char *only_test) {
     tcase_set_timeout(tests, TEST_TIMEOUT_S);
     for (size_t i = 0; i < registered_count; i++) {
         const registration *entry = &registered[i];
+        const int first = only_index ? (int)strtol(only_index, NULL, 10) : 0;
         if (entry->test && strcmp(entry->suite, name) == 0 &&
-            (!only_test || strcmp(entry->test->name, only_test) == 0))
-            tcase_add_loop_test(tests, entry->test, 0, entry->count);
+            (!only_test || strcmp(entry->test->name, only_test) == 0) && first >= 0 &&
+            first < entry->count)
+            tcase_add_loop_test(tests, entry->test, first, only_index ? first + 1 : entry->count);
     }
     Suite *suite = suite_create(name);
     suite_add_tcase(suite, tests);
@@ -74,7 +77,7 @@ static int run_every_suite(void) {
         if (fair_strings_contain(&seen, registered[i].suite))
             continue;
         fair_strings_add(&seen, "%s", registered[i].suite);
-        if (run_suite(registered[i].suite, NULL) == EXIT_FAILURE)
+        if (run_suite(registered[i].suite, NULL, NULL) == EXIT_FAILURE)
             status = EXIT_FAILURE;
     }
     return status;
@@ -87,7 +90,8 @@ int main(int argc, char **argv) {
         return EXIT_FAILURE;
     }
     check_set_max_msg_size(1 << 14);
-    const int status = argc > 1 ? run_suite(argv[1], argv[2]) : run_every_suite();
+    const int status =
+        argc > 1 ? run_suite(argv[1], argv[2], argc > 2 ? argv[3] : NULL) : run_every_suite();
     fair_remove_tree(run_folder);
     return status;
 }

@@ -29,7 +29,7 @@ static int fastest_first(const void *left, const void *right) {
     return (a < b) - (a > b);
 }
 
-/* A GPU is held against its roof by device time, as its share of the roofline is. */
+/* A GPU is held against its roof by device time, which a user's code can evade. */
 static size_t read_entrants(entrant entrants[FAIR_MOST_LANES], const json_t *workload) {
     const json_t *rows = fair_json_at(workload, "implementations");
     size_t count = 0;
@@ -37,7 +37,7 @@ static size_t read_entrants(entrant entrants[FAIR_MOST_LANES], const json_t *wor
         const json_t *row = json_array_get(rows, i);
         const double on_device =
             1e-9 * fair_number_at(workload, "flops") / fair_number_at(row, "device_s");
-        const double gflops = isnan(on_device) ? fair_number_at(row, "gflops") : on_device;
+        const double gflops = isnan(on_device) || fair_text_is(row, "role", "user") ? fair_number_at(row, "gflops") : on_device;
         if (fair_is_plottable(gflops) && fair_text_is(row, "status", "pass"))
             entrants[count++] =
                 (entrant){fair_text_at(row, "name"),

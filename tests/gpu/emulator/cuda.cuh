@@ -196,6 +196,13 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, Kernel *) {
     return cudaSuccess;
 }
 
+enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize };
+
+template <class Kernel>
+cudaError_t cudaFuncSetAttribute(Kernel *kernel, cudaFuncAttribute, size_t bytes) {
+    return emulator::allow_shared_bytes(reinterpret_cast<const void *>(kernel), bytes);
+}
+
 inline cudaError_t cudaMemsetAsync(void *to, int byte, size_t count, cudaStream_t) {
     std::memset(to, byte, count);
     return cudaSuccess;

@@ -24,7 +24,7 @@ namespace {
 
 constexpr unsigned MOST_THREADS = 1024, MOST_THREADS_Z = 64;
 constexpr unsigned MOST_BLOCKS_X = 0x7fffffff, MOST_BLOCKS_YZ = 65535;
-constexpr size_t MOST_SHARED_BYTES = 48 << 10;
+constexpr size_t USUAL_SHARED_BYTES = 48 << 10, MOST_SHARED_BYTES = 227 << 10;
 
 /* What each launch adds to the virtual clock of the device double. It is no estimate. */
 constexpr double LAUNCH_S = 1e-3;
@@ -35,7 +35,7 @@ struct Copy {
     size_t bytes, group;
 };
 
-enum class State { READY, AT_WARP, AT_BLOCK, RETURNED };
+enum class State { READY, AT_WARP, AT_BLOCK, AT_CONDITION, RETURNED };
 
 struct Thread {
     Fiber fiber;
@@ -43,6 +43,7 @@ struct Thread {
     State state;
     unsigned mask; /* while AT_WARP */
     int line;      /* while AT_BLOCK */
+    const std::function<bool()> *condition; /* while AT_CONDITION */
     Offer offer;
     std::vector<Copy> copies;
     size_t groups; /* of copies, committed so far */
@@ -54,6 +55,7 @@ const std::function<void()> *kernel_body;
 Offer offers[warpSize];
 std::vector<unsigned char> dynamic_shared;
 std::map<const void *, uint64_t> launches;
+std::map<const void *, size_t> allowed_shared_bytes;
 cudaError_t last_error, fault;
 
 void wait_as(State state) {
@@ -114,6 +116,17 @@ bool release_lanes(std::span<Thread> warp) {
     return false;
 }
 
+bool release_conditions(std::span<Thread> block) {
+    bool any = false;
+    for (Thread &thread : block) {
+        if (thread.state == State::AT_CONDITION && (*thread.condition)()) {
+            thread.state = State::READY;
+            any = true;
+        }
+    }
+    return any;
+}
+
 /* Opens the barrier. Returns false when every thread has returned, or they cannot all meet. */
 bool release_block(std::span<Thread> block) {
     const Thread *first = nullptr;
@@ -148,7 +161,7 @@ void run_block(std::span<Thread> block, bool backwards) {
                 run_ready_lanes(warp, backwards);
             while (!fault && release_lanes(warp));
         }
-    } while (!fault && release_block(block));
+    } while (!fault && (release_conditions(block) || release_block(block)));
 }
 
 uint64_t volume(dim3 extent) {
@@ -165,18 +178,19 @@ bool fits(dim3 extent, dim3 most) {
     return extent.x <= most.x && extent.y <= most.y && extent.z <= most.z && volume(extent) > 0;
 }
 
-cudaError_t refusal_of(const Shape &shape) {
+cudaError_t refusal_of(const Shape &shape, const void *kernel) {
     if (!fits(shape.grid, {MOST_BLOCKS_X, MOST_BLOCKS_YZ, MOST_BLOCKS_YZ}) ||
         !fits(shape.block, {MOST_THREADS, MOST_THREADS, MOST_THREADS_Z}) ||
         volume(shape.block) > MOST_THREADS)
         return cudaErrorInvalidConfiguration;
-    return shape.shared_bytes > MOST_SHARED_BYTES ? cudaErrorInvalidValue : cudaSuccess;
+    const size_t allowed = std::max(USUAL_SHARED_BYTES, allowed_shared_bytes[kernel]);
+    return shape.shared_bytes > allowed ? cudaErrorInvalidValue : cudaSuccess;
 }
 
 } // namespace
 
 void run_grid(const Shape &shape, const void *kernel, const std::function<void()> &thread) {
-    if (const cudaError_t refusal = refusal_of(shape)) {
+    if (const cudaError_t refusal = refusal_of(shape, kernel)) {
         last_error = refusal;
         return;
     }
@@ -206,6 +220,13 @@ void run_grid(const Shape &shape, const void *kernel, const std::function<void()
     }
 }
 
+cudaError_t allow_shared_bytes(const void *kernel, size_t bytes) {
+    if (bytes > MOST_SHARED_BYTES)
+        return last_error = cudaErrorInvalidValue;
+    allowed_shared_bytes[kernel] = bytes;
+    return cudaSuccess;
+}
+
 int compute_capability() {
     const char *const chosen = std::getenv("FAIRSPEED_EMULATED_SM");
     return chosen ? std::atoi(chosen) : 90;
@@ -226,6 +247,12 @@ void require_aligned(const void *to, const void *from, size_t bytes) {
 void meet_block(int line) {
     running->line = line;
     wait_as(State::AT_BLOCK);
+}
+
+void wait_until(const std::function<bool()> &condition) {
+    running->condition = &condition;
+    while (!condition())
+        wait_as(State::AT_CONDITION);
 }
 
 const Offer *exchange(unsigned mask, const Offer &offer) {

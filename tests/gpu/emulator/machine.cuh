@@ -43,6 +43,9 @@ struct Shape {
 /* Runs `thread` for every thread of the grid, or refuses the shape as a card would. */
 void run_grid(const Shape &shape, const void *kernel, const std::function<void()> &thread);
 
+/* Raises a kernel's limit on dynamic shared memory. */
+cudaError_t allow_shared_bytes(const void *kernel, size_t bytes);
+
 /* 90, unless $FAIRSPEED_EMULATED_SM says otherwise. */
 int compute_capability();
 
@@ -58,6 +61,9 @@ void require_aligned(const void *to, const void *from, size_t bytes);
 
 /* Waits for every thread of the block that has not returned. All must come from the same line. */
 void meet_block(int line);
+
+/* Lets other threads run until the condition holds. */
+void wait_until(const std::function<bool()> &condition);
 
 struct Offer {
     unsigned char bytes[32];

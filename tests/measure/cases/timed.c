@@ -34,6 +34,14 @@ static void library(const fair_call *call) {
     fair_double_enqueue(45e-6);
 }
 
+/* 20 us, after the host has spent as long as on 19 more launches. */
+static void hesitant(const fair_call *call) {
+    multiply(call);
+    for (int launch = 1; launch < 20; launch++)
+        fair_double_enqueue(0);
+    fair_double_enqueue(20e-6);
+}
+
 static void by_rows(const fair_call *call) {
     multiply(call);
     fair_double_enqueue(50e-9 * (double)call->size[0]);
@@ -75,6 +83,7 @@ static const fair_implementation implementations[] = {
     {"late", .role = FAIR_STEP, .run = late},
     {"library", .role = FAIR_VENDOR, .run = library},
     {"drowsy", .role = FAIR_TUNED, .run = drowsy, .wake = wake},
+    {"hesitant", .role = FAIR_TUNED, .run = hesitant, .tensor_cores = true},
     {"users", .role = FAIR_USER, .run = library},
 };
 
