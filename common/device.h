@@ -60,6 +60,11 @@ typedef enum { FAIR_DEVICE_MEMORY, FAIR_PINNED_MEMORY } fair_memory_kind;
 /* Queues that run side by side. Launches have the default stream. */
 typedef enum { FAIR_LAUNCHES, FAIR_UPLOADS, FAIR_DOWNLOADS, FAIR_LANES } fair_lane;
 
+/* Equal pieces of memory, as far apart at one end of a copy as at the other. */
+typedef struct {
+    size_t count, bytes, stride_bytes;
+} fair_pieces;
+
 typedef enum { FAIR_START_EVENT, FAIR_STOP_EVENT } fair_event;
 
 typedef struct {
@@ -83,7 +88,7 @@ typedef struct {
     const char *(*hold)(double seconds); /* occupies the stream, and touches no memory */
 
     /* `follow` holds back what is queued next in one lane until the other has got this far. */
-    const char *(*copy_in_lane)(fair_lane lane, void *to, const void *from, size_t bytes);
+    const char *(*copy_in_lane)(fair_lane lane, void *to, const void *from, fair_pieces pieces);
     const char *(*follow)(fair_lane later, fair_lane earlier);
 
     const char *(*wait)(void); /* for all work on the device, on any stream */

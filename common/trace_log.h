@@ -27,7 +27,7 @@ typedef enum {
     FAIR_RECORD_PROBLEM, /* name: why the GPU cannot be traced */
 
     /* Calls to CUDA, from entry to return. */
-    FAIR_RECORD_LAUNCH,
+    FAIR_RECORD_LAUNCH, /* `value` is the nanoseconds that recording it then took */
     FAIR_RECORD_COPY,
     FAIR_RECORD_ASYNC_COPY,
     FAIR_RECORD_ENQUEUE, /* other work in a stream, such as a memset */

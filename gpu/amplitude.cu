@@ -67,8 +67,9 @@ void run_structs(const fair_call *call) {
  *
  * Every literal is a float. Each field has a plane of its own, so a warp's load is 128 adjacent
  * bytes: it is coalesced. All twelve loads are in flight at once, which hides the latency of memory
- * without wider ones. __ldcs marks data as read once, and also stops the compiler from putting
- * some of the loads off until the arithmetic needs them. */
+ * without wider ones. __ldcg passes the L1 cache by, and stops the compiler from putting some of
+ * the loads off until the arithmetic needs them. __ldcs, which marks data as read once, is 8%
+ * slower on an H200. */
 
 __device__ inline float2 amplitude(const float (&event)[PIONS][COMPONENTS]) {
     float2 sum = make_float2(0.0f, 0.0f);
@@ -103,7 +104,7 @@ __global__ void from_planes(int64_t n, const float *__restrict__ events, int64_t
     float event[PIONS][COMPONENTS];
 #pragma unroll
     for (int field = 0; field < FIELDS; field++)
-        event[field / COMPONENTS][field % COMPONENTS] = __ldcs(&events[field * events_stride + i]);
+        event[field / COMPONENTS][field % COMPONENTS] = __ldcg(&events[field * events_stride + i]);
 
     const float2 sum = amplitude(event);
     output[i] = sum.x;

@@ -70,7 +70,7 @@ __global__ void from_planes(int64_t n, const float *__restrict__ options, int64_
 #pragma unroll
         for (int field = 0; field < FIELDS; field++)
             o[e][field] =
-                __ldcs(&options[field * options_stride + lesser(first + e * blockDim.x, n - 1)]);
+                __ldcg(&options[field * options_stride + lesser(first + e * blockDim.x, n - 1)]);
 #pragma unroll
     for (int e = 0; e < EACH; e++) {
         const valuation value = FORMULA(o[e]);

@@ -39,11 +39,13 @@ template <fair_layout LAYOUT> void run_thread_per_row(const fair_call *call) {
 /* ---- What the tuned kernels share: many threads for each row --------------------------------
  *
  * The x of the grid divides the rows. Where that makes too few blocks to fill the chip, its y cuts
- * the columns into slices. Each slice then writes a y of its own to the scratch space, and a second
- * kernel adds them up. Atomics would need y cleared first, and would not repeat bit for bit. */
+ * the columns into slices. Each slice then writes a y of its own to the scratch space, and the last
+ * block to finish those rows adds them up. A second kernel would cost a launch; atomic additions
+ * would need y cleared first, and would not repeat bit for bit. */
 
 /* Vectors that a thread asks for before it uses the first. */
 constexpr int BATCH = 4;
+constexpr int MOST_RESIDENT_BLOCKS = 8192;
 
 struct Plan {
     dim3 grid, block;
@@ -56,7 +58,8 @@ Plan plan_slices(const fair_call *call, dim3 block, int64_t block_rows, int64_t 
     const unsigned row_blocks = blocks_for(m, block_rows);
 
     /* Rounded down, so that every block is resident from the start and all end together. */
-    const int64_t resident_blocks = int64_t{call->multiprocessors} * MOST_THREADS / call->tuning;
+    const int64_t resident_blocks =
+        lesser(int64_t{call->multiprocessors} * MOST_THREADS / call->tuning, MOST_RESIDENT_BLOCKS);
     const int64_t slices = lesser(resident_blocks / row_blocks, n / step_columns);
     const int64_t slice_columns = 4 * divide_up(n, 4 * (slices > 1 ? slices : 1));
     return {dim3(row_blocks, blocks_for(n, slice_columns)), block, slice_columns};
@@ -67,34 +70,31 @@ template <Plan PLAN(const fair_call *)> size_t bytes_of_slices(const fair_call *
     return slices > 1 ? slices * static_cast<size_t>(call->size[0]) * sizeof(float) : 0;
 }
 
-/* Neighbouring threads share a row, so that its slices are fetched together and not in turn. */
-__global__ void add_slices(int64_t m, unsigned slices, const float *__restrict__ partial,
-                           float *__restrict__ y) {
-    const int64_t i = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
-    float sum = 0.0f;
-    for (unsigned slice = threadIdx.x; slice < slices && i < m; slice += blockDim.x)
-        sum += partial[slice * m + i];
-    sum = sum_along_x(sum);
-    if (threadIdx.x == 0 && i < m)
-        y[i] = sum;
+/* For each x of the grid, the slices that are done. The last one wraps it round to 0. */
+__device__ unsigned slices_done[MOST_RESIDENT_BLOCKS];
+
+/* Every thread calls it, once the block has written its partial sums. */
+__device__ inline bool is_last_slice() {
+    __shared__ bool last;
+    __threadfence(); /* whoever sees the count sees the sums */
+    __syncthreads();
+    if (threadIdx.x == 0 && threadIdx.y == 0) {
+        last = atomicInc(&slices_done[blockIdx.x], gridDim.y - 1) == gridDim.y - 1;
+        __threadfence();
+    }
+    __syncthreads();
+    return last;
 }
 
+/* With one slice, `partial` is y itself. */
 using SliceKernel = void(int64_t m, int64_t n, int64_t slice_columns, const float *a,
-                         const float *x, float *y);
+                         const float *x, float *partial, float *y);
 
 void run_slices(const fair_call *call, const Plan &plan, SliceKernel *kernel) {
-    const int64_t m = call->size[0], n = call->size[1];
-    const unsigned slices = plan.grid.y;
-    float *const partial = slices > 1 ? static_cast<float *>(call->scratch) : floats(call, Y);
+    float *const y = floats(call, Y);
     kernel<<<plan.grid, plan.block, 0, stream_of(call)>>>(
-        m, n, plan.slice_columns, floats(call, MATRIX), floats(call, X), partial);
-    if (slices == 1)
-        return;
-
-    constexpr unsigned threads = 256;
-    const unsigned lanes = threads_for(slices, threads), rows = threads / lanes;
-    add_slices<<<blocks_for(m, rows), dim3(lanes, rows), 0, stream_of(call)>>>(m, slices, partial,
-                                                                               floats(call, Y));
+        call->size[0], call->size[1], plan.slice_columns, floats(call, MATRIX), floats(call, X),
+        plan.grid.y > 1 ? static_cast<float *>(call->scratch) : y, y);
 }
 
 /* ---- Tuned, by rows: a block walks along a row ----------------------------------------------
@@ -141,7 +141,7 @@ __device__ inline float dot_unaligned(const float *a, const float *x, unsigned c
 template <bool ALIGNED>
 __global__ void __launch_bounds__(MOST_THREADS, 1)
     along_rows(int64_t m, int64_t n, int64_t slice_columns, const float *__restrict__ a,
-               const float *__restrict__ x, float *__restrict__ y) {
+               const float *__restrict__ x, float *partial, float *y) {
     const int64_t i = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
     const int64_t first = blockIdx.y * slice_columns;
     const auto count = static_cast<unsigned>(lesser(slice_columns, n - first));
@@ -154,7 +154,16 @@ __global__ void __launch_bounds__(MOST_THREADS, 1)
     }
     sum = sum_along_x(sum);
     if (threadIdx.x == 0 && i < m)
-        y[blockIdx.y * m + i] = sum;
+        partial[blockIdx.y * m + i] = sum;
+    if (gridDim.y == 1 || !is_last_slice())
+        return;
+
+    sum = 0.0f;
+    for (unsigned slice = threadIdx.x; slice < gridDim.y && i < m; slice += blockDim.x)
+        sum += __ldcg(&partial[slice * m + i]);
+    sum = sum_along_x(sum);
+    if (threadIdx.x == 0 && i < m)
+        y[i] = sum;
 }
 
 Plan plan_rows(const fair_call *call) {
@@ -191,10 +200,28 @@ __device__ inline void load_rows(float (&values)[4], const float *column, unsign
     }
 }
 
+/* Adds up the sums of the threads that share their rows. */
+template <bool ALIGNED>
+__device__ inline void store_strip(const float (&sums)[4], float *to, unsigned rows) {
+    __shared__ float strip_sums[4 * MOST_THREADS];
+    const unsigned strip_rows = 4 * blockDim.x, threads = blockDim.x * blockDim.y;
+#pragma unroll
+    for (unsigned part = 0; part < 4; part++)
+        strip_sums[threadIdx.y * strip_rows + row_in_strip<ALIGNED>(part)] = sums[part];
+    __syncthreads();
+
+    for (unsigned row = threadIdx.y * blockDim.x + threadIdx.x; row < rows; row += threads) {
+        float sum = 0.0f;
+        for (unsigned turn = 0; turn < blockDim.y; turn++)
+            sum += strip_sums[turn * strip_rows + row];
+        to[row] = sum;
+    }
+}
+
 template <bool ALIGNED>
 __global__ void __launch_bounds__(MOST_THREADS, 1)
     along_strips(int64_t m, int64_t n, int64_t slice_columns, const float *__restrict__ a,
-                 const float *__restrict__ x, float *__restrict__ y) {
+                 const float *__restrict__ x, float *partial, float *y) {
     const unsigned strip_rows = 4 * blockDim.x;
     const int64_t top = int64_t{blockIdx.x} * strip_rows;
     const auto rows = static_cast<unsigned>(lesser(strip_rows, m - top));
@@ -218,27 +245,25 @@ __global__ void __launch_bounds__(MOST_THREADS, 1)
             for (unsigned part = 0; part < 4; part++)
                 sums[part] += values[b][part] * weights[b];
     }
+    store_strip<ALIGNED>(sums, partial + blockIdx.y * m + top, rows);
+    if (gridDim.y == 1 || !is_last_slice())
+        return;
 
-    __shared__ float strip_sums[4 * MOST_THREADS];
+    float totals[4] = {};
+#pragma unroll 4
+    for (unsigned slice = threadIdx.y; slice < gridDim.y; slice += blockDim.y)
 #pragma unroll
-    for (unsigned part = 0; part < 4; part++)
-        strip_sums[threadIdx.y * strip_rows + row_in_strip<ALIGNED>(part)] = sums[part];
-    __syncthreads();
-
-    const unsigned threads = blockDim.x * blockDim.y;
-    for (unsigned row = threadIdx.y * blockDim.x + threadIdx.x; row < rows; row += threads) {
-        float sum = 0.0f;
-        for (unsigned turn = 0; turn < blockDim.y; turn++)
-            sum += strip_sums[turn * strip_rows + row];
-        y[blockIdx.y * m + top + row] = sum;
-    }
+        for (unsigned part = 0; part < 4; part++)
+            totals[part] +=
+                __ldcg(partial + slice * m + top + min(row_in_strip<ALIGNED>(part), rows - 1));
+    store_strip<ALIGNED>(totals, y + top, rows);
 }
 
-/* A strip is a warp wide, unless the matrix has too few rows for that or too few columns to give
+/* A strip is two warps wide, unless the matrix has too few rows for that or too few columns to give
  * every warp some. */
 Plan plan_strips(const fair_call *call) {
     const auto threads = static_cast<unsigned>(call->tuning);
-    const unsigned least_lanes = threads_for(divide_up(call->size[0], 4), WARP);
+    const unsigned least_lanes = threads_for(divide_up(call->size[0], 4), 2 * WARP);
     const unsigned turns = threads_for(divide_up(call->size[1], BATCH), threads / least_lanes);
     const unsigned lanes = threads / turns;
     return plan_slices(call, dim3(lanes, turns), 4 * lanes, BATCH * turns);

@@ -1,5 +1,5 @@
-/* The instructions of compute capability 9.0 that sgemm_warpgroups.cuh uses. They exist only in code
- * built for sm_90a; elsewhere they trap. tests/gpu/emulator/hopper.cuh has a model of each. */
+/* The instructions of compute capability 9.0 that sgemm_warpgroups.cuh uses. They exist only in
+ * code built for sm_90a; elsewhere they trap. tests/gpu/emulator/hopper.cuh has a model of each. */
 #ifndef FAIR_HOPPER_CUH
 #define FAIR_HOPPER_CUH
 
@@ -92,7 +92,8 @@ __device__ inline void begin_products(float (&d)[PRODUCT_SUMS]) {
 
 __device__ inline void start_product([[maybe_unused]] float (&d)[PRODUCT_SUMS],
                                      [[maybe_unused]] const float (&a)[4],
-                                     const float4 (*b)[PRODUCT_COLUMNS], [[maybe_unused]] bool add) {
+                                     const float4 (*b)[PRODUCT_COLUMNS],
+                                     [[maybe_unused]] bool add) {
     /* In units of 16 bytes: where B is, how far to its row 4, and how far to its column 8. */
     [[maybe_unused]] const uint64_t descriptor =
         shared_address(b) / 16 | uint64_t{PRODUCT_COLUMNS} << 16 | uint64_t{8} << 32;

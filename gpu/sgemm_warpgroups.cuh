@@ -69,9 +69,9 @@ __global__ void __launch_bounds__(THREADS) pack_a(Product p, Packed packed) {
 #pragma unroll
         for (unsigned slice = 0; slice < SLICES; slice++) {
             const int64_t i = top + slab * SLAB_ROWS + lane / 4, l = first + 8 * slice + lane % 4;
-            packed.a[blockIdx.x].values[slab][slice][lane] = make_float4(
-                element(p.a, p.m, p.k, i, l), element(p.a, p.m, p.k, i + 8, l),
-                element(p.a, p.m, p.k, i, l + 4), element(p.a, p.m, p.k, i + 8, l + 4));
+            packed.a[blockIdx.x].values[slab][slice][lane] =
+                make_float4(element(p.a, p.m, p.k, i, l), element(p.a, p.m, p.k, i + 8, l),
+                            element(p.a, p.m, p.k, i, l + 4), element(p.a, p.m, p.k, i + 8, l + 4));
         }
     }
 }

@@ -23,12 +23,11 @@ fair_command_fn fair_command_lint;
 fair_command_fn fair_command_report;
 fair_command_fn fair_command_diff;
 
-/* Writes the files of --json and --report: as many as it can, even after one has failed. */
-bool fair_save_outputs(const fair_invocation *invocation, const json_t *document,
-                       fair_error *error);
+/* Adds the time taken, and writes the files of --json and --report: as many as it can, even after
+ * one has failed. */
+bool fair_save_outputs(const fair_invocation *invocation, json_t *document, fair_error *error);
 
 /* Shows and saves a finished document as the options ask, and gives the exit code for it. */
-fair_exit_code fair_deliver(const fair_invocation *invocation, const json_t *document,
-                            fair_error *error);
+fair_exit_code fair_deliver(const fair_invocation *invocation, json_t *document, fair_error *error);
 
 #endif

@@ -1,3 +1,4 @@
+#include "common/clock.h"
 #include "driver/cli/commands.h"
 #include "driver/report/report.h"
 #include "driver/report/terminal.h"
@@ -6,9 +7,9 @@
 
 #include <string.h>
 
-bool fair_save_outputs(const fair_invocation *invocation, const json_t *document,
-                       fair_error *error) {
+bool fair_save_outputs(const fair_invocation *invocation, json_t *document, fair_error *error) {
     const fair_output_options *output = &invocation->output;
+    json_object_set_new(document, "wall_s", json_real(fair_now_s() - invocation->start_s));
     bool ok = !output->json_path || fair_document_save(document, output->json_path, error);
     for (size_t i = 0; i < output->report_paths.count; i++) {
         const char *path = output->report_paths.items[i];
@@ -18,7 +19,7 @@ bool fair_save_outputs(const fair_invocation *invocation, const json_t *document
     return ok;
 }
 
-fair_exit_code fair_deliver(const fair_invocation *invocation, const json_t *document,
+fair_exit_code fair_deliver(const fair_invocation *invocation, json_t *document,
                             fair_error *error) {
     const char *json_path = invocation->output.json_path;
     fair_progress_clear();

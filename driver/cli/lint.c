@@ -60,7 +60,7 @@ static json_t *lint(const fair_invocation *invocation, const lint_options *optio
 }
 
 static fair_exit_code deliver(const fair_invocation *invocation, const lint_options *options,
-                              const json_t *document, fair_error *error) {
+                              json_t *document, fair_error *error) {
     fair_progress_clear();
     if (options->sarif_path && !fair_save_sarif(document, options->sarif_path, error))
         return error->code;

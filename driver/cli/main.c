@@ -1,3 +1,4 @@
+#include "common/clock.h"
 #include "common/fairspeed.h"
 #include "common/interrupt.h"
 #include "common/process.h"
@@ -50,7 +51,8 @@ static fair_exit_code invoke(const command *chosen, int argc, char **argv, fair_
                                   .summary = chosen->summary,
                                   .command_line = fair_format("fairspeed %s", arguments),
                                   .argc = argc - 1,
-                                  .argv = argv + 1};
+                                  .argv = argv + 1,
+                                  .start_s = fair_now_s()};
     argv[1] = title; /* argp begins its messages with this */
     const fair_exit_code code = chosen->run(&invocation, error);
     fair_strings_free(&invocation.operands);

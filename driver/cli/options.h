@@ -36,6 +36,7 @@ typedef struct {
     char *command_line;
     int argc;
     char **argv;
+    double start_s;
 
     /* Filled by fair_parse_options. */
     fair_strings operands;

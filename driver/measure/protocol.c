@@ -179,7 +179,7 @@ static bool is_timed_with_copies(const fair_contest *contest, const fair_row *ro
 
 /* More chunks hide more of the work behind the copies, and cost more launches. */
 static bool choose_chunks(fair_contest *contest, fair_row *row, fair_error *error) {
-    static const int choices[] = {1, 4, 8, 16, 32};
+    static const int choices[] = {1, 4, 8, 16, 32, 64};
     if (!is_timed_with_copies(contest, row) || !fair_can_overlap(row, choices[1]))
         return true;
     double best_s = INFINITY;

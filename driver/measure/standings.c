@@ -62,8 +62,8 @@ fair_estimate fair_versus_vendor(const fair_contest *contest, const fair_row *ro
         if (peer == row || peer->info.role != FAIR_VENDOR || peer->side != row->side ||
             peer->instance != row->instance)
             continue;
-        const fair_estimate ratio =
-            fair_ratio_estimate(own_times(contest, peer), own_times(contest, row), FAIR_FULL_ROUNDS);
+        const fair_estimate ratio = fair_ratio_estimate(own_times(contest, peer),
+                                                        own_times(contest, row), FAIR_FULL_ROUNDS);
         if (isnan(least.value) || ratio.value < least.value)
             least = ratio;
     }

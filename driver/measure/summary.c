@@ -70,7 +70,8 @@ static void add_times(json_t *entry, const fair_contest *contest, const fair_row
 /* The best CPU row over this one. */
 static json_t *row_speedup_json(const fair_contest *contest, const fair_row *row) {
     const fair_row *cpu = fair_best_row(contest, FAIR_CPU, FAIR_RESIDENT);
-    if (!cpu || row->side != FAIR_GPU || row->status != FAIR_PASS || row->instance != contest->instance)
+    if (!cpu || row->side != FAIR_GPU || row->status != FAIR_PASS ||
+        row->instance != contest->instance)
         return json_null();
     return json_pack(
         "{s:o, s:o}", "resident",

@@ -148,7 +148,8 @@ static bool make_trial(fair_contest *contest, fair_row *row, fair_transfer trans
         row->fill_seen = row->instance->fills;
 
     if (row->status == FAIR_PASS)
-        *timing = fair_contest_is_trusted(contest) ? answer.reply.timing : bounded_timing(contest, row, &answer);
+        *timing = fair_contest_is_trusted(contest) ? answer.reply.timing
+                                                   : bounded_timing(contest, row, &answer);
     else /* it may have damaged what the next row is given */
         fair_worker_stop(row->worker);
     return true;

@@ -199,11 +199,12 @@ static json_t *diagnosis_json(const burner *gpu) {
     const double memory_s = 1e-9 * instance->bytes / gpu->gbps;
     if (isnan(call_s))
         return json_null();
+    const double least_s = gpu->row->info.tensor_cores ? (double)NAN : fmax(compute_s, memory_s);
     json_t *diagnosis = json_pack(
         "{s:s, s:o, s:b, s:b, s:o}", "bound", compute_s >= memory_s ? "compute" : "memory",
-        "roofline_share", fair_json_number(fmax(compute_s, memory_s) / call_s), "fits_in_cache",
-        fits_in_cache(gpu), "launch_limited", call_s < launch_limited_within * gpu->launch_s,
-        "clocks", fair_clocks_json(gpu->readings, (size_t)gpu->seconds, &gpu->lab->gpu));
+        "roofline_share", fair_json_number(least_s / call_s), "fits_in_cache", fits_in_cache(gpu),
+        "launch_limited", call_s < launch_limited_within * gpu->launch_s, "clocks",
+        fair_clocks_json(gpu->readings, (size_t)gpu->seconds, &gpu->lab->gpu));
     set_rates(diagnosis, instance, call_s);
     return diagnosis;
 }

@@ -59,21 +59,25 @@ static void view_bound(fair_page *page, const json_t *burn, const json_t *card) 
     const bool by_compute = fair_text_is(diagnosis, "bound", "compute");
     const bool cached = json_is_true(fair_json_at(diagnosis, "fits_in_cache"));
     const char *rate = by_compute ? "gflops" : "gbps";
+    const double share = fair_number_at(diagnosis, "roofline_share");
+    const char *limit = by_compute ? "the FP32 peak"
+                        : cached   ? "the cache's bandwidth"
+                                   : "the memory's bandwidth";
+    char *standing = share >= 0 ? fair_format("is %s of %s", fair_percent(share).text, limit)
+                                : fair_format("comes from the tensor cores");
     fair_page_add(
-        page, FAIR_ITEM, FAIR_STRONG, "%s: %s flops to a byte, and %s %s is %s of %s.",
+        page, FAIR_ITEM, FAIR_STRONG, "%s: %s flops to a byte, and %s %s %s.",
         by_compute ? "Compute-bound" : "Memory-bound",
         fair_digits(fair_number_at(burn, "flops") / fair_number_at(burn, "bytes"), 2).text,
         fair_digits(fair_number_at(diagnosis, rate), 3).text, by_compute ? "GFLOP/s" : "GB/s",
-        fair_percent(fair_number_at(diagnosis, "roofline_share")).text,
-        by_compute ? "the FP32 peak"
-        : cached   ? "the cache's bandwidth"
-                   : "the memory's bandwidth");
+        standing);
+    free(standing);
     if (json_is_true(fair_json_at(diagnosis, "launch_limited")))
         fair_page_add(page, FAIR_ITEM, FAIR_PLAIN,
                       "A call takes %s and an empty launch %s, so this size cannot fill the card.",
                       fair_seconds(fair_number_at(diagnosis, "call_s")).text,
                       fair_seconds(fair_number_at(card, "ceilings.launch_s")).text);
-    else if (fair_number_at(diagnosis, "roofline_share") < far_below_share)
+    else if (share < far_below_share)
         fair_page_add(
             page, FAIR_ITEM, FAIR_PLAIN,
             "That is far below the limit: the size, the implementation or the clocks hold "

@@ -56,11 +56,13 @@ static fair_damage collect_on_cpu(fair_site *site, const fair_buffer *buffer) {
     return modified ? FAIR_MODIFIED : FAIR_INTACT;
 }
 
-/* ---- On the GPU. Resident calls load and collect through pageable memory, which costs less to
- * set up than pinned memory does. */
+/* ---- On the GPU. Resident calls load and collect through pinned memory if there is any, and
+ * otherwise through pageable memory, which costs less to set up. */
 
 static char *host_end(const fair_buffer *buffer, fair_transfer transfer) {
-    return transfer == FAIR_PINNED_COPIES ? buffer->pinned : buffer->pageable;
+    const bool pinned =
+        transfer == FAIR_PINNED_COPIES || (transfer == FAIR_RESIDENT && buffer->pinned);
+    return pinned ? buffer->pinned : buffer->pageable;
 }
 
 static bool make_host_end(fair_site *site, fair_buffer *buffer, fair_transfer transfer,
@@ -113,9 +115,8 @@ static bool reload_on_gpu(fair_site *site, fair_buffer *buffer, fair_error *erro
         fill_host(site, buffer, buffer->pageable);
     if (buffer->pinned)
         fill_host(site, buffer, buffer->pinned);
-    const fair_transfer through = buffer->pinned ? FAIR_PINNED_COPIES : FAIR_RESIDENT;
-    return make_host_end(site, buffer, through, error) &&
-           copy_and_wait(site, buffer->working, host_end(buffer, through),
+    return make_host_end(site, buffer, FAIR_RESIDENT, error) &&
+           copy_and_wait(site, buffer->working, host_end(buffer, FAIR_RESIDENT),
                          buffer->image.total_bytes, error) &&
            fingerprint_on_gpu(site, buffer, &buffer->fingerprint, error);
 }
@@ -186,7 +187,7 @@ static bool inspect_input_on_gpu(fair_site *site, fair_buffer *buffer, fair_dama
         return false;
     if (fingerprint == buffer->fingerprint)
         return true;
-    if (!make_host_end(site, buffer, FAIR_RESIDENT, error) ||
+    if (!make_host_end(site, buffer, FAIR_PAGEABLE_COPIES, error) ||
         !copy_and_wait(site, buffer->pageable, buffer->working, buffer->image.total_bytes, error))
         return false;
     *damage =

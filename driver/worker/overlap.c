@@ -34,16 +34,12 @@ static size_t row_bytes(const fair_image *image) {
 static const char *copy_rows(const fair_device *device, fair_lane lane, const fair_buffer *buffer,
                              rows part) {
     const fair_image *image = &buffer->image;
-    const char *failure = NULL;
-    for (size_t plane = 0; plane < (size_t)image->planes && !failure; plane++) {
-        const size_t offset = image->start_bytes + plane * image->stride_bytes +
-                              (size_t)part.first * row_bytes(image);
-        char *host = buffer->pinned + offset, *gpu = buffer->working + offset;
-        failure = device->copy_in_lane(lane, lane == FAIR_UPLOADS ? gpu : host,
-                                       lane == FAIR_UPLOADS ? host : gpu,
-                                       (size_t)part.count * row_bytes(image));
-    }
-    return failure;
+    const size_t offset = image->start_bytes + (size_t)part.first * row_bytes(image);
+    char *host = buffer->pinned + offset, *gpu = buffer->working + offset;
+    const fair_pieces planes = {(size_t)image->planes, (size_t)part.count * row_bytes(image),
+                                image->stride_bytes};
+    return lane == FAIR_UPLOADS ? device->copy_in_lane(lane, gpu, host, planes)
+                                : device->copy_in_lane(lane, host, gpu, planes);
 }
 
 /* Moves the chunk's rows of each split array, and with the first chunk the other inputs whole. */

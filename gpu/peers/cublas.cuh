@@ -68,7 +68,8 @@ template <void RUN(const fair_call *)> static void wake() {
     cudaDeviceSynchronize();
 }
 
-template <void RUN(const fair_call *)> static constexpr fair_implementation peer(fair_layout layout) {
+template <void RUN(const fair_call *)>
+static constexpr fair_implementation peer(fair_layout layout) {
     return {
         .name = "cublas",
         .change = "NVIDIA's library, in true FP32",

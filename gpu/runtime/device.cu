@@ -127,8 +127,17 @@ const char *copy(void *to, const void *from, size_t bytes) {
     return failure_of(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault));
 }
 
-const char *copy_in_lane(fair_lane lane, void *to, const void *from, size_t bytes) {
-    return failure_of(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, current->lanes[lane]));
+// The link idles for a few microseconds between copies, so the pieces go as one where they can.
+const char *copy_in_lane(fair_lane lane, void *to, const void *from, fair_pieces pieces) {
+    const size_t stride = pieces.stride_bytes;
+    if (pieces.count > 1 && stride <= current->properties.memPitch)
+        return failure_of(cudaMemcpy2DAsync(to, stride, from, stride, pieces.bytes, pieces.count,
+                                            cudaMemcpyDefault, current->lanes[lane]));
+    for (size_t offset = 0; offset < pieces.count * stride; offset += stride)
+        TRY(cudaMemcpyAsync(static_cast<char *>(to) + offset,
+                            static_cast<const char *>(from) + offset, pieces.bytes,
+                            cudaMemcpyDefault, current->lanes[lane]));
+    return nullptr;
 }
 
 const char *follow(fair_lane later, fair_lane earlier) {

@@ -146,8 +146,10 @@ static void end_call(const fair_call_shape *shape, const CUpti_CallbackData *dat
     captures -= shape->manner == FAIR_END_CAPTURE && captures > 0;
 
     if (is_worth_keeping(record, shape)) {
-        if (record->kind == FAIR_RECORD_LAUNCH)
+        if (record->kind == FAIR_RECORD_LAUNCH) {
             record->text = fair_host_recorder->site();
+            record->call.value = fair_host_recorder->now_ns() - record->end_ns;
+        }
         fair_host_recorder->append(record);
     }
     fair_host_recorder->look_away(-1);

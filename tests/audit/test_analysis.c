@@ -114,6 +114,16 @@ static const struct {
     {SIDE, FAIR_RECORD_ASYNC_COPY, SIDE, FAIR_DOWNLOAD, .early = true},
 };
 
+TEST(the_recorders_time_after_a_launch_is_left_out_of_an_early_timer) {
+    begin();
+    reading(START);
+    call(FAIR_RECORD_LAUNCH, FAIR_DEFAULT_STREAM, 0, 10)->call.value = 40000;
+    ran(FAIR_RECORD_KERNEL_RAN, 1000)->text = KERNEL_NAME;
+    clock_ns += 42000;
+    reading(STOP);
+    ck_assert_double_eq_tol(fair_number_at(timer_at(judge(), 0), "read_s"), 12e-6, 1e-9);
+}
+
 /* The kernel always ends long before the stop: the fault is in the order alone. */
 TEST_EACH(a_timer_is_early_unless_something_waited, FAIR_COUNT_OF(endings)) {
     begin();

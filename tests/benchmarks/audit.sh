@@ -1,7 +1,7 @@
 #!/bin/bash
 # What tracing costs a program, and how the analysis scales. Without a GPU, launches go to the
 # tests' simulated one, which shows the recorder's own cost and not CUPTI's.
-# Usage: tests/benchmarks/audit.sh [BUILD_FOLDER]
+# Needs jq and GNU time. Usage: tests/benchmarks/audit.sh [BUILD_FOLDER]
 set -euo pipefail
 export LC_ALL=C
 build=$(realpath "${1:-build}")
@@ -10,7 +10,7 @@ folder=$(mktemp -d)
 trap 'rm -r "$folder"' EXIT
 
 traced() {
-    "$build/bin/fairspeed" audit --budget 0 "$@" </dev/null | sed -nE 's/^ +((timer|launch) [^ ]+ .*)/\1/p'
+    "$build/bin/fairspeed" audit --budget 0 --json - "$@" </dev/null | jq -j '.audit.programs[0].output'
 }
 
 cc -O2 -g "$cases/timed_chain.c" -o "$folder/chain"

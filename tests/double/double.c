@@ -122,7 +122,7 @@ static void release(fair_memory_kind kind, void *memory) {
     free(memory);
 }
 
-static const char *copy_in_lane(fair_lane lane, void *to, const void *from, size_t bytes) {
+static const char *copy_piece(fair_lane lane, void *to, const void *from, size_t bytes) {
     if (!is_in(FAIR_DEVICE_MEMORY, to, bytes) && !is_in(FAIR_DEVICE_MEMORY, from, bytes))
         return "neither end of a copy is on the device";
     const bool pinned =
@@ -134,7 +134,15 @@ static const char *copy_in_lane(fair_lane lane, void *to, const void *from, size
 }
 
 static const char *copy(void *to, const void *from, size_t bytes) {
-    return copy_in_lane(FAIR_LAUNCHES, to, from, bytes);
+    return copy_piece(FAIR_LAUNCHES, to, from, bytes);
+}
+
+static const char *copy_in_lane(fair_lane lane, void *to, const void *from, fair_pieces pieces) {
+    const char *failure = NULL;
+    for (size_t i = 0; i < pieces.count && !failure; i++)
+        failure = copy_piece(lane, (char *)to + i * pieces.stride_bytes,
+                             (const char *)from + i * pieces.stride_bytes, pieces.bytes);
+    return failure;
 }
 
 static const char *follow(fair_lane later, fair_lane earlier) {

@@ -15,7 +15,7 @@ static inline const char *awkward_sizes(const char *workload) {
          /* Each place where a row can start within a vector, and rows shorter than one. */
          "1 2 3 4 5 7x6 6x7 15x17 17x15 31x33 33x31 "
          /* Strips of rows, aligned and not. */
-         "124x65 127x63 128x64 129x61 132x67 255x13 257x9 "
+         "124x65 127x63 128x64 129x61 132x67 255x13 257x9 260x131 "
          /* Batches of vectors for each block size, and slices of them. */
          "3x1023 3x1025 5x2047 2x2052 4x4095 3x4096 3x4097 2x8191 2x8193 2x16383 4x16385 131x1031 "
          /* Very flat and very tall. */

@@ -12,16 +12,23 @@ static const char *gpu_or_sanitizer_missing(void) {
 
 SUITE_NEEDS(gpu_or_sanitizer_missing)
 
-static const char *const tools[] = {"memcheck", "racecheck", "synccheck"};
+/* The peers are only seen to stay within the arrays: their barriers are their makers' affair. */
+static const struct {
+    const char *tool;
+    bool peers;
+} passes[] = {{"memcheck", false}, {"racecheck", false}, {"synccheck", false}, {"memcheck", true}};
 
-TEST_EACH(awkward_sizes_are_clean, FAIR_COUNT_OF(tools)) {
-    const char *launcher = text_of("compute-sanitizer --error-exitcode 9 --tool %s", tools[_i]);
+TEST_EACH(awkward_sizes_are_clean, FAIR_COUNT_OF(passes)) {
+    const char *launcher =
+        text_of("compute-sanitizer --error-exitcode 9 --tool %s", passes[_i].tool);
     fair_strings names = fair_catalog_names();
     for (size_t i = 0; i < names.count; i++) {
-        const char *name = names.items[i];
-        const char *module = built_path(text_of("lib/fairspeed/workloads/%s/cuda.so", name));
-        assert_all_pass(every_tuning(launcher, built_path("lib/fairspeed/cuda.so"), module,
-                                     awkward_sizes(name)));
+        fair_strings modules = fair_catalog_modules(names.items[i], "cuda");
+        for (size_t j = 0; j < modules.count; j++)
+            if ((strstr(modules.items[j], "/cuda.so") == NULL) == passes[_i].peers)
+                assert_all_pass(every_tuning(launcher, built_path("lib/fairspeed/cuda.so"),
+                                             modules.items[j], awkward_sizes(names.items[i])));
+        fair_strings_free(&modules);
     }
     fair_strings_free(&names);
 }

@@ -1,6 +1,6 @@
 /* Tests run from the top of the source tree, each in a process and a scratch folder of its own.
  *
- *   build/tests/fairspeed-tests [SUITE [TEST]]      such as: common/numbers
+ *   build/tests/fairspeed-tests [SUITE [TEST [INDEX]]] such as: common/numbers
  */
 #ifndef FAIR_TEST_H
 #define FAIR_TEST_H

@@ -73,6 +73,19 @@ static double backlog_seconds(const fair_moment *start, const fair_moment *stop)
     return fmax(0, fmin(spare_s, fair_ns_to_s(start->device_done_ns - start->reading->end_ns)));
 }
 
+/* Launches are recorded while their kernels run, which a timer that waits hardly feels. */
+static double seconds_passed(const fair_replay *replay, const fair_interval *interval) {
+    const fair_moment *start = &replay->moments[interval->start];
+    const fair_moment *stop = &replay->moments[interval->stop];
+    const double wall_s = wall_seconds(start, stop);
+    if (interval->pairing == FAIR_BY_ELAPSED)
+        return interval->elapsed_s;
+    if (!is_early(replay, interval))
+        return wall_s;
+    return fmax(wall_s - (stop->totals.recording_s - start->totals.recording_s),
+                fmin(wall_s, stop->totals.cuda_s - start->totals.cuda_s));
+}
+
 static void measure_interval(const fair_replay *replay, const fair_interval *interval,
                              double values[VALUE_COUNT]) {
     const fair_moment *start = &replay->moments[interval->start];
@@ -81,7 +94,7 @@ static void measure_interval(const fair_replay *replay, const fair_interval *int
     const fair_totals *to = &stop->totals, *from = &start->totals;
     const fair_clock clock = stop->reading->detail;
     const double wall_s = wall_seconds(start, stop);
-    const double passed_s = interval->pairing == FAIR_BY_ELAPSED ? interval->elapsed_s : wall_s;
+    const double passed_s = seconds_passed(replay, interval);
 
     values[FAIR_CPU_TIME] = fmax(0, fair_ns_to_s(used->process_ns - before->process_ns));
     values[FAIR_READ] = passed_s;

@@ -126,6 +126,7 @@ static void play_launch(process_state *state, const fair_record *call) {
     replay->launches = fair_grow(replay->launches, replay->launch_count, sizeof *replay->launches);
     replay->launches[replay->launch_count++] = (fair_kernel_launch){call, name};
     state->totals.launches++;
+    state->totals.recording_s += fmax(0, fair_ns_to_s(call->call.value));
     if (is_fault(call->call.result) && call->flags & FAIR_BLOCKS)
         blame_fault(state, call->call.result);
     if (call->call.result && !is_fault(call->call.result))

@@ -11,6 +11,7 @@ typedef struct {
     uint32_t untimed;           /* launches whose time on the device is unknown */
     double kernel_s, copy_s;    /* copies between host and device, as long as they hold up either */
     double cuda_s;              /* of the host, within CUDA's calls */
+    double recording_s;         /* of the host, in the recorder after launches */
     double context_s, module_s; /* start-up */
 } fair_totals;
 

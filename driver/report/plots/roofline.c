@@ -37,7 +37,9 @@ static size_t read_entrants(entrant entrants[FAIR_MOST_LANES], const json_t *wor
         const json_t *row = json_array_get(rows, i);
         const double on_device =
             1e-9 * fair_number_at(workload, "flops") / fair_number_at(row, "device_s");
-        const double gflops = isnan(on_device) || fair_text_is(row, "role", "user") ? fair_number_at(row, "gflops") : on_device;
+        const double gflops = isnan(on_device) || fair_text_is(row, "role", "user")
+                                  ? fair_number_at(row, "gflops")
+                                  : on_device;
         if (fair_is_plottable(gflops) && fair_text_is(row, "status", "pass"))
             entrants[count++] =
                 (entrant){fair_text_at(row, "name"),

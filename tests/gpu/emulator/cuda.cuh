@@ -170,6 +170,9 @@ template <class T> T __ldg(const T *address) {
 template <class T> T __ldcs(const T *address) {
     return *address;
 }
+template <class T> T __ldcg(const T *address) {
+    return *address;
+}
 template <class T> void __stcs(T *address, T value) {
     *address = value;
 }

@@ -41,8 +41,8 @@ struct Thread {
     Fiber fiber;
     dim3 index;
     State state;
-    unsigned mask; /* while AT_WARP */
-    int line;      /* while AT_BLOCK */
+    unsigned mask;                          /* while AT_WARP */
+    int line;                               /* while AT_BLOCK */
     const std::function<bool()> *condition; /* while AT_CONDITION */
     Offer offer;
     std::vector<Copy> copies;
