@@ -104,7 +104,7 @@ struct Pipeline {
     Stage stages[STAGES];
     PhaseBarrier filled[STAGES], emptied[STAGES];
 
-    /* By one thread, once every warp has finished with what the stage held before. */
+    /* By one thread, once every thread has finished with what the stage held before. */
     __device__ void fill(unsigned step, const BlockOfA *a, const BlockOfB *b) {
         const unsigned slot = step % STAGES;
         if (step >= STAGES)
@@ -174,7 +174,7 @@ __global__ void __launch_bounds__(THREADS, 1) multiply(Product p, Packed packed)
     if (threadIdx.x == 0) {
         for (int slot = 0; slot < STAGES; slot++) {
             pipeline.filled[slot].start(2);
-            pipeline.emptied[slot].start(WARPS);
+            pipeline.emptied[slot].start(THREADS);
         }
         for (unsigned step = 0; step < STAGES - 1 && step < packed.steps; step++)
             pipeline.fill(step, a, b);
@@ -194,9 +194,7 @@ __global__ void __launch_bounds__(THREADS, 1) multiply(Product p, Packed packed)
         __syncwarp();
 
         add_slab_product(lower, d, pipeline.stages[slot], WARPS + warp);
-        if (threadIdx.x % WARP == 0)
-            pipeline.emptied[slot].arrive();
-        __syncwarp();
+        pipeline.emptied[slot].arrive();
     }
 
     const int64_t top = int64_t{down} * ROWS + warp * SLAB_ROWS, left = int64_t{across} * COLUMNS;

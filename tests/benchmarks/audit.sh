@@ -9,8 +9,10 @@ cases=$(dirname "$0")/cases
 folder=$(mktemp -d)
 trap 'rm -r "$folder"' EXIT
 
+# What the program prints under audit, which exits 1 if it finds a fault.
 traced() {
-    "$build/bin/fairspeed" audit --budget 0 --json - "$@" </dev/null | jq -j '.audit.programs[0].output'
+    { "$build/bin/fairspeed" audit --budget 0 --json - "$@" </dev/null || [ $? -eq 1 ]; } |
+        jq -j '.audit.programs[0].output'
 }
 
 cc -O2 -g "$cases/timed_chain.c" -o "$folder/chain"

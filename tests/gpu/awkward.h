@@ -74,6 +74,8 @@ static inline void assert_all_pass(outcome result) {
     while (failure && failure > result.output && failure[-1] != '\n')
         failure--;
     ck_assert_msg(!failure, "%.1500s", failure);
+    const char *hazard = strstr(result.output, "\n=========");
+    ck_assert_msg(result.status == 0 || !hazard, "%.3000s", hazard);
     assert_status(result, 0);
     assert_contains(result.output, ": pass");
 }

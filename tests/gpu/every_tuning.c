@@ -3,6 +3,7 @@
  * Checks each implementation of a GPU module with each of its tunings, where `fairspeed run` keeps
  * only the fastest. It times nothing and starts no worker, so it suits compute-sanitizer. Prints a
  * line for each, and exits 1 if any failed. */
+#include "common/arrays.h"
 #include "common/device.h"
 #include "common/plugin.h"
 #include "driver/measure/catalog.h"
@@ -50,6 +51,11 @@ static size_t offset_of(const placed_array *placed, int64_t row, int64_t column)
 static void lay_out(const placed_array *placed, char *image, const char *rows) {
     const size_t element = fair_type_bytes(placed->array->type);
     const uint64_t poison = UINT64_MAX;
+    if (placed->layout == FAIR_ROW_MAJOR) {
+        const size_t bytes = fair_array_bytes(placed->array);
+        rows ? memcpy(image, rows, bytes) : memset(image, POISON, bytes);
+        return;
+    }
     for (int64_t row = 0, i = 0; row < placed->array->rows; row++)
         for (int64_t column = 0; column < placed->array->columns; column++, i++)
             memcpy(image + offset_of(placed, row, column),
@@ -58,6 +64,10 @@ static void lay_out(const placed_array *placed, char *image, const char *rows) {
 
 static void gather(const placed_array *placed, const char *image, char *rows) {
     const size_t element = fair_type_bytes(placed->array->type);
+    if (placed->layout == FAIR_ROW_MAJOR) {
+        memcpy(rows, image, fair_array_bytes(placed->array));
+        return;
+    }
     for (int64_t row = 0; row < placed->array->rows; row++)
         for (int64_t column = 0; column < placed->array->columns; column++, rows += element)
             memcpy(rows, image + offset_of(placed, row, column), element);
