@@ -73,3 +73,11 @@ void fair_parallel_for(int64_t count, fair_range_fn *body, void *context) {
     else
         fair_run_threads(count < cpus ? (int)count : cpus, take_pieces, &range);
 }
+
+void fair_parallel_for_values(int64_t count, fair_range_fn *body, void *context) {
+    enum { LEAST_PARALLEL_COUNT = 1 << 16 };
+    if (count < LEAST_PARALLEL_COUNT)
+        body(0, count, context);
+    else
+        fair_parallel_for(count, body, context);
+}

@@ -18,4 +18,7 @@ void fair_run_threads(int threads, fair_thread_fn *body, void *context);
  * items go one at a time, so it also serves as a pool for jobs. */
 void fair_parallel_for(int64_t count, fair_range_fn *body, void *context);
 
+/* The same for items that take nanoseconds each: a few are done sooner than threads are started. */
+void fair_parallel_for_values(int64_t count, fair_range_fn *body, void *context);
+
 #endif

@@ -9,8 +9,9 @@
  *     T_j = (a + ib)(D - iG) / Q                   output = T_0 + T_1 + T_2
  *
  * That is 115 flops for 56 bytes. A GPU can do ten times as many in the time that the bytes take to
- * arrive, so the best kernel is the one that keeps memory busy, and it needs no fast math. */
+ * arrive, so the best kernel is the one that keeps memory busy. */
 #include "launch.cuh"
+#include "ptx.cuh"
 
 namespace {
 
@@ -69,7 +70,8 @@ void run_structs(const fair_call *call) {
  * bytes: it is coalesced. All twelve loads are in flight at once, which hides the latency of memory
  * without wider ones. __ldcg passes the L1 cache by, and stops the compiler from putting some of
  * the loads off until the arithmetic needs them. __ldcs, which marks data as read once, is 8%
- * slower on an H200. */
+ * slower on an H200. The hardware's roots and reciprocals are exact enough, and free each thread's
+ * place a little sooner for the next loads. */
 
 __device__ inline float2 amplitude(const float (&event)[PIONS][COMPONENTS]) {
     float2 sum = make_float2(0.0f, 0.0f);
@@ -81,14 +83,14 @@ __device__ inline float2 amplitude(const float (&event)[PIONS][COMPONENTS]) {
         for (int part = 0; part < COMPONENTS; part++)
             q[part] = event[(j + 1) % PIONS][part] + event[(j + 2) % PIONS][part];
 
-        const float p = sqrtf(pion[ENERGY] * pion[ENERGY] - PION_MASS * PION_MASS);
-        const float c = pion[PZ] / (p + EPSILON);
-        const float s = sqrtf(1.0f - c * c);
-        const float f = pion[PX] / (p * s + EPSILON);
+        const float p = approximate_sqrt(pion[ENERGY] * pion[ENERGY] - PION_MASS * PION_MASS);
+        const float c = pion[PZ] * approximate_reciprocal(p + EPSILON);
+        const float s = approximate_sqrt(1.0f - c * c);
+        const float f = pion[PX] * approximate_reciprocal(p * s + EPSILON);
         const float a = f * s;
-        const float b = sqrtf(1.0f - f) * s;
+        const float b = approximate_sqrt(1.0f - f) * s;
         const float d = MASS * MASS + q[0] * q[0] - q[1] * q[1] - q[2] * q[2] - q[3] * q[3];
-        const float scale = 1.0f / (d * d - WIDTH * WIDTH + EPSILON);
+        const float scale = approximate_reciprocal(d * d - WIDTH * WIDTH + EPSILON);
         sum.x += (a * d + b * WIDTH) * scale;
         sum.y += (b * d - a * WIDTH) * scale;
     }

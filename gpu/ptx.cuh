@@ -79,6 +79,11 @@ __device__ inline float approximate_reciprocal(float x) {
     return x;
 }
 
+__device__ inline float approximate_sqrt(float x) {
+    asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+
 __device__ inline float approximate_rsqrt(float x) {
     asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
     return x;

@@ -12,9 +12,6 @@
 #error "With fast math the compiler assumes that there is no NaN, and the checker would pass it."
 #endif
 
-/* Fewer values than this are judged sooner than threads are started. */
-enum { LEAST_PARALLEL_COUNT = 1 << 16 };
-
 typedef struct {
     const void *values;
     fair_type type;
@@ -36,10 +33,22 @@ static void merge(fair_check *total, const fair_check *part) {
     total->wrong_count += part->wrong_count;
 }
 
+/* Passes over floats that are right, and no worse than one already seen: nearly all of them. */
+static int64_t next_of_note(const comparison *job, int64_t i, int64_t end, double worst_share) {
+    const float *values = job->values;
+    const fair_expected *expected = job->expected + job->offset;
+    const double share = job->exactly ? 0 : (worst_share < 1 ? worst_share : 1);
+    if (job->type == FAIR_F32)
+        while (i < end &&
+               fabs((double)values[i] - expected[i].value) <= share * expected[i].tolerance)
+            i++;
+    return i;
+}
+
 static void compare_range(int64_t begin, int64_t end, void *context) {
     comparison *job = context;
     fair_check part = {0};
-    for (int64_t i = begin; i < end; i++) {
+    for (int64_t i = begin; (i = next_of_note(job, i, end, part.worst_share)) < end; i++) {
         const fair_mismatch here = {job->offset + i, fair_value_at(job->values, job->type, i)};
         const fair_expected expected = job->expected[here.position];
         const double error = here.got == expected.value ? 0 : fabs(here.got - expected.value);
@@ -64,10 +73,7 @@ static void compare_range(int64_t begin, int64_t end, void *context) {
 static void compare(comparison *job, const void *values, fair_type type, int64_t count) {
     job->values = values;
     job->type = type;
-    if (count < LEAST_PARALLEL_COUNT)
-        compare_range(0, count, job);
-    else
-        fair_parallel_for(count, compare_range, job);
+    fair_parallel_for_values(count, compare_range, job);
     job->offset += count;
 }
 

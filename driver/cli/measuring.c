@@ -17,6 +17,8 @@ bool fair_parse_measuring_options(fair_invocation *invocation, const fair_usage 
         {"warm", NULL, "Leave the data in cache between calls", .flag = &options->warm},
         {"counters", NULL, "Count the GPU's flops and bytes with ncu, in an untimed pass",
          .flag = &options->counters},
+        {"rounds", "N", "From 6 to 31 (default: 31); fewer are sooner done, with wider intervals",
+         .count = &options->rounds, .least = FAIR_LEAST_SAMPLES, .most = FAIR_FULL_ROUNDS},
         {"repeat", "N", "Measure N times in fresh processes, to show the spread between runs",
          .count = &options->repeats, .least = 1, .most = FAIR_MOST_REPEATS},
         {"only", "NAME", "Only the implementations of this name, role or side; may repeat",
@@ -42,6 +44,8 @@ bool fair_parse_measuring_options(fair_invocation *invocation, const fair_usage 
     const bool ok = fair_parse_options(invocation, &whole, error);
     free(all);
 
+    if (options->rounds == 0)
+        options->rounds = options->quick ? FAIR_LEAST_SAMPLES : FAIR_FULL_ROUNDS;
     options->seed_given = options->seed >= 0;
     options->seed = options->seed_given ? options->seed : 1;
     options->lab.cpu_only = options->only.count == 1 && fair_strings_contain(&options->only, "cpu");
@@ -59,7 +63,7 @@ void fair_measuring_options_free(fair_measuring_options *options) {
 fair_campaign fair_campaign_for(fair_lab *lab, const fair_measuring_options *options) {
     return (fair_campaign){
         .lab = lab,
-        .settings = {.rounds = options->quick ? FAIR_LEAST_SAMPLES : FAIR_FULL_ROUNDS,
+        .settings = {.rounds = (int)options->rounds,
                      .warm = options->warm,
                      .check_only = options->check,
                      .timeout_s = options->timeout_s,

@@ -8,7 +8,7 @@
 typedef struct {
     fair_lab_options lab;
     bool quick, sweep, warm, check, counters;
-    int64_t seed, repeats;
+    int64_t seed, rounds, repeats;
     bool seed_given;
     double timeout_s;
     fair_strings sizes, only;

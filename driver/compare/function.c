@@ -1,6 +1,7 @@
 #include "driver/compare/function.h"
 
 #include "common/clock.h"
+#include "common/parallel.h"
 #include "driver/compare/adapter.h"
 
 #include <fenv.h>
@@ -44,6 +45,24 @@ static double bytes(const fair_problem *problem) {
 
 /* ---- Calling the user's code */
 
+/* The types are the same, or else a float becomes a double. */
+typedef struct {
+    void *to;
+    const void *from;
+    fair_type to_type, from_type;
+} conversion;
+
+static void convert_range(int64_t begin, int64_t end, void *context) {
+    const conversion *job = context;
+    const size_t element = fair_type_bytes(job->to_type), start = (size_t)begin * element;
+    if (job->to_type == job->from_type)
+        memcpy((char *)job->to + start, (const char *)job->from + start,
+               (size_t)(end - begin) * element);
+    else
+        for (int64_t i = begin; i < end; i++)
+            ((double *)job->to)[i] = (double)((const float *)job->from)[i];
+}
+
 /* Gives a form's instance the size and the inputs of a problem of the plain form. */
 static bool load(fair_function_form *form, const fair_problem *problem) {
     fair_function *function = form->function;
@@ -59,12 +78,10 @@ static bool load(fair_function_form *form, const fair_problem *problem) {
     }
     fair_array given[FAIR_MAX_ARRAYS];
     for (int i = 0, count = describe(problem, given); i < count; i++) {
-        void *to = instance->problem.array[i];
-        if (to && given[i].type == instance->arrays[i].type)
-            memmove(to, problem->array[i], fair_array_bytes(&given[i]));
-        else
-            for (int64_t j = 0; to && j < count_of(&given[i]); j++)
-                ((double *)to)[j] = (double)((const float *)problem->array[i])[j];
+        conversion job = {instance->problem.array[i], problem->array[i], instance->arrays[i].type,
+                          given[i].type};
+        if (job.to && job.to != job.from)
+            fair_parallel_for_values(count_of(&given[i]), convert_range, &job);
     }
     return true;
 }

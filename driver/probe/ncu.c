@@ -16,7 +16,8 @@ enum { LOG_LIMIT_BYTES = 64 << 20 };
  * which disturbs the cache. So where the cache is to be kept, traffic gets a run of its own. */
 typedef enum { INSTRUCTIONS = 1, TRAFFIC = 2 } metric_group;
 
-/* Each of these exists under this name from Turing to Blackwell. */
+/* Each of these exists under this name from Turing to Blackwell, but for the one that is taken
+ * away: on an A100 or H100, compilers load constants through the tensor pipe. */
 static const struct {
     const char *name, *key;
     int weight; /* 0 for a property of the card, which is not summed */
@@ -29,6 +30,8 @@ static const struct {
     {"smsp__sass_thread_inst_executed_op_dmul_pred_on.sum", "fp64_flops", 1, INSTRUCTIONS},
     {"smsp__sass_thread_inst_executed_op_dfma_pred_on.sum", "fp64_flops", 2, INSTRUCTIONS},
     {"sm__inst_executed_pipe_tensor.sum", "tensor_instructions", 1, INSTRUCTIONS},
+    {"sm__inst_executed_pipe_tensor_op_hmma_type_hfma2.sum", "tensor_instructions", -1,
+     INSTRUCTIONS},
     {"sm__sass_data_bytes_mem_global.sum", "requested_bytes", 1, INSTRUCTIONS},
     {"lts__t_bytes.sum", "l2_bytes", 1, TRAFFIC},
     {"dram__bytes.sum", "dram_bytes", 1, TRAFFIC},
@@ -116,7 +119,8 @@ static void add_launch(json_t *by_name, const fair_strings *titles, const fair_s
         if (!(metrics[i].group & (unsigned)groups))
             continue;
         json_t *count = count_in(field_under(titles, fields, metrics[i].name));
-        add_count(kernel, metrics[i].key, metrics[i].weight, count);
+        if (metrics[i].weight >= 0 || json_is_integer(count))
+            add_count(kernel, metrics[i].key, metrics[i].weight, count);
         json_decref(count);
     }
 }
@@ -154,9 +158,15 @@ static bool read_log(char *log, int groups, json_t *by_name, fair_error *error) 
 static fair_strings words_for(const char *ncu, const fair_ncu_job *job, int groups,
                               const char *log_path) {
     fair_strings names = {0}, words = {0};
-    for (int i = 0; i < FAIR_COUNT_OF(metrics); i++)
-        if (metrics[i].group & (unsigned)groups)
+    for (int i = 0; i < FAIR_COUNT_OF(metrics); i++) {
+        /* A name that the card lacks is an error, where a pattern need only match something. */
+        if (i + 1 < FAIR_COUNT_OF(metrics) && metrics[i + 1].weight < 0)
+            continue;
+        if (metrics[i].group & (unsigned)groups && metrics[i].weight < 0)
+            fair_strings_add(&names, "regex:^(%s|%s)$", metrics[i - 1].name, metrics[i].name);
+        else if (metrics[i].group & (unsigned)groups)
             fair_strings_add(&names, "%s", metrics[i].name);
+    }
     char *list = fair_strings_join(&names, ",");
     char *first_launches = fair_format(":::^[1-%d]$", FAIR_COUNTED_LAUNCHES);
     const char *const options[][2] = {

@@ -9,10 +9,16 @@ cases=$(dirname "$0")/cases
 folder=$(mktemp -d)
 trap 'rm -r "$folder"' EXIT
 
-# What the program prints under audit, which exits 1 if it finds a fault.
-traced() {
-    { "$build/bin/fairspeed" audit --budget 0 --json - "$@" </dev/null || [ $? -eq 1 ]; } |
-        jq -j '.audit.programs[0].output'
+# It exits 1 if it finds a fault.
+audit() { "$build/bin/fairspeed" audit --budget 0 --json - "$@" </dev/null || [ $? -eq 1 ]; }
+
+# What a program prints under audit.
+traced() { audit "$@" | jq -j '.audit.programs[0].output'; }
+
+# The same lines with audit's own figures. The first timer is the program's warm-up.
+reported() {
+    audit -- "$1" | jq -r '.audit | [(.programs[0].output | split("\n")[:-1]), .timers[1:]] | transpose[]
+        | "timer \(.[0] | split(" ")[1]) \(.[1].read_s * 1e7 | round / 10)"'
 }
 
 cc -O2 -g "$cases/timed_chain.c" -o "$folder/chain"
@@ -29,14 +35,14 @@ medians() {
 if nvidia-smi -L >/dev/null 2>&1; then
     nvcc -O2 -g -arch=native "$cases/gpu_timers.cu" -o "$folder/timers"
     medians "$folder/timers" >"$folder/plain"
-    echo "Timers round a kernel, in us: plain, traced"
-    medians traced -- "$folder/timers" | join "$folder/plain" -
+    echo "Timers round a kernel, in us: plain, and as audit reports them"
+    medians reported "$folder/timers" | join "$folder/plain" -
 else
     echo "The GPU is simulated."
     export LD_LIBRARY_PATH=$build/tests/stand_in NVCC_PREPEND_FLAGS='-cudart shared' STAND_IN_KERNEL_NS=1
 fi
 nvcc -O2 -g "$cases/many_launches.cu" -o "$folder/launches"
-for count in ${LAUNCHES:-250000 500000 1000000}; do
+for count in ${LAUNCHES-250000 500000 1000000}; do
     echo "$count launches"
     echo "  plain:  $("$folder/launches" "$count")"
     echo "  traced: $(traced --trace "$folder/launches.trace" -- "$folder/launches" "$count")"

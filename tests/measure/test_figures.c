@@ -160,6 +160,16 @@ TEST(the_fastest_row_makes_the_headline_even_after_a_bad_warm_up) {
                         fair_number_at(workload, "speedup.resident.value"));
 }
 
+TEST(contenders_take_the_rounds_that_are_asked_for_and_rungs_six) {
+    use_timed_module();
+    const outcome result = FAIRSPEED("run", "gemv", "--size=64", "--rounds=9", "--only=slow",
+                                     "--only=fast", "--json=-");
+    assert_status(result, 0);
+    ck_assert_int_eq(samples_taken(row_of(workload_at(result.document, 0), "gpu", "fast")), 9);
+    ck_assert_int_eq(samples_taken(row_of(workload_at(result.document, 0), "gpu", "slow")), 6);
+    assert_refused(FAIRSPEED("run", "--rounds=5"), "--rounds");
+}
+
 TEST(a_slow_rung_is_estimated_from_a_slice) {
     use_timed_module();
     const outcome result = FAIRSPEED("run", "gemv", "--size=8000x2048", "--quick", "--only=slow",

@@ -35,6 +35,12 @@ TEST_EACH(one_call_is_counted_exactly_in_64_bits, 2) {
     ck_assert(!finding_of(result.document, "cache-resident"));
 }
 
+TEST_EACH(constants_that_pass_through_the_tensor_pipe_are_no_use_of_it, 2) {
+    use_ncu(_i ? "no-hfma2" : "");
+    const json_t *counters = counters_of(COUNTED("--only=faster", "--json=-"));
+    ck_assert_double_eq(fair_number_at(counters, "tensor_instructions"), _i ? 4096 : 0);
+}
+
 TEST(a_warm_call_is_counted_with_its_cache_and_explained) {
     use_ncu("");
     const outcome result = COUNTED("--only=faster", "--warm");

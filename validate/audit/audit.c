@@ -215,6 +215,16 @@ static void note_unpaired_readings(const fair_inquiry *inquiry) {
     free(accounted_for);
 }
 
+/* Tracing adds under a twentieth to a timer that has this long for each launch, and if it is read
+ * too seldom for its median to be a warm one, this long in all. */
+static const double least_undisturbed_s = 100e-6, least_undisturbed_first_s = 1e-3;
+
+static bool feels_tracing(const fair_timer *timer) {
+    return timer->launches > 0 &&
+           timer->figures[FAIR_AWAITED] < fmax(least_undisturbed_s * timer->launches,
+                                               timer->count < 3 ? least_undisturbed_first_s : 0);
+}
+
 static void note_doubts_about_pair(const fair_inquiry *inquiry) {
     const fair_timer *cpu = inquiry->cpu, *gpu = inquiry->gpu;
     if (!cpu || !gpu)
@@ -223,6 +233,12 @@ static void note_doubts_about_pair(const fair_inquiry *inquiry) {
         fair_document_not_checked(inquiry->document, "the GPU's side",
                                   "T%d is taken for it, but holds no kernel",
                                   fair_timer_number(inquiry, gpu));
+    if (feels_tracing(gpu))
+        fair_document_not_checked(
+            inquiry->document, "the cost of tracing",
+            "it adds a few microseconds to a launch, and tens to the first after a pause, which "
+            "matters to work as short as T%d's. The speedups here are on the low side",
+            fair_timer_number(inquiry, gpu));
     if ((cpu->count != gpu->count || gpu->launches > 1) && !inquiry->options->cpu_repeats &&
         !inquiry->options->gpu_repeats)
         fair_document_not_checked(

@@ -23,21 +23,6 @@ const fair_type_info fair_types[FAIR_U64 + 1] = {
     [FAIR_U64] = {"uint64_t", 0, 0x1p53},
 };
 
-void fair_store_value(void *values, fair_type type, int64_t index, double value) {
-    if (type == FAIR_F32)
-        ((float *)values)[index] = (float)value;
-    else if (type == FAIR_F64)
-        ((double *)values)[index] = value;
-    else if (fair_type_bytes(type) == 1)
-        ((uint8_t *)values)[index] = (uint8_t)(int64_t)value;
-    else if (fair_type_bytes(type) == 2)
-        ((uint16_t *)values)[index] = (uint16_t)(int64_t)value;
-    else if (fair_type_bytes(type) == 4)
-        ((uint32_t *)values)[index] = (uint32_t)(int64_t)value;
-    else
-        ((int64_t *)values)[index] = (int64_t)value;
-}
-
 const fair_argument *fair_argument_named(const fair_signature *signature, const char *name) {
     for (int i = 0; i < signature->argument_count; i++)
         if (strcmp(signature->arguments[i].name, name) == 0)

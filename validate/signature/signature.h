@@ -99,7 +99,4 @@ static inline bool fair_is_real(fair_type type) {
     return type == FAIR_F32 || type == FAIR_F64;
 }
 
-/* The value must be within the type's range. */
-void fair_store_value(void *values, fair_type type, int64_t index, double value);
-
 #endif

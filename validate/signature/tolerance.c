@@ -1,6 +1,7 @@
 #include "validate/signature/tolerance.h"
 
 #include "common/arrays.h"
+#include "common/parallel.h"
 #include "common/statistics.h"
 #include "validate/signature/signature.h"
 
@@ -152,6 +153,33 @@ static double relative_tolerance(const fair_calibration *calibration,
     return fmax(fmax(2 * summing, measured), least);
 }
 
+typedef struct {
+    const fair_calibration *calibration;
+    const fair_reference_values *values;
+    double rtol, atol;
+    bool may_jump;
+    fair_expected *expected;
+    _Atomic int64_t not_zero, zeros_fail, nan_count;
+} expecting;
+
+static void expect_range(int64_t begin, int64_t end, void *context) {
+    expecting *job = context;
+    int64_t not_zero = 0, zeros_fail = 0, nan_count = 0;
+    for (int64_t i = begin; i < end; i++) {
+        const double value = best_at(job->values, i);
+        double tolerance = isfinite(value) ? job->atol + job->rtol * fabs(value) : 0;
+        if (job->may_jump && is_jump(job->calibration, job->values, i))
+            tolerance += rounding_margin * spread_at(job->values, i);
+        job->expected[i] = (fair_expected){value, tolerance};
+        not_zero += value != 0;
+        zeros_fail += !(fabs(value) <= tolerance);
+        nan_count += isnan(value) != 0;
+    }
+    job->not_zero += not_zero;
+    job->zeros_fail += zeros_fail;
+    job->nan_count += nan_count;
+}
+
 fair_expectation fair_expect(fair_calibration *calibration, const fair_reference_values *values,
                              fair_given_tolerance given, fair_expected expected[]) {
     calibration->relative = relative_tolerance(calibration, values);
@@ -165,18 +193,14 @@ fair_expectation fair_expect(fair_calibration *calibration, const fair_reference
     calibration->most_inexact =
         some_move && !fair_is_real(values->type) ? MOVED_MARGIN * (calibration->most_moved + 1) : 0;
 
-    fair_expectation result = {.zeros_pass = true};
-    int64_t not_zero = 0;
-    for (int64_t i = 0; i < values->count; i++) {
-        const double value = best_at(values, i);
-        expected[i] = (fair_expected){value, isfinite(value) ? atol + rtol * fabs(value) : 0};
-        if (may_jump && is_jump(calibration, values, i))
-            expected[i].tolerance += rounding_margin * spread_at(values, i);
-        not_zero += value != 0;
-        result.zeros_pass &= fabs(value) <= expected[i].tolerance;
-        if (isnan(value) && result.nan_count++ == 0)
-            result.first_nan = i;
-    }
-    result.zeros_pass &= !calibration->most_inexact || not_zero <= calibration->most_inexact;
+    expecting job = {calibration, values, rtol, atol, may_jump, expected};
+    fair_parallel_for_values(values->count, expect_range, &job);
+
+    fair_expectation result = {
+        .zeros_pass = !job.zeros_fail &&
+                      (!calibration->most_inexact || job.not_zero <= calibration->most_inexact),
+        .nan_count = job.nan_count};
+    while (result.nan_count > 0 && !isnan(expected[result.first_nan].value))
+        result.first_nan++;
     return result;
 }

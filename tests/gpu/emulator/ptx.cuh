@@ -93,6 +93,11 @@ inline float approximate_reciprocal(float x) {
     return emulator::roughly(1.0 / x, 1.0 / x, x);
 }
 
+inline float approximate_sqrt(float x) {
+    const double exact = sqrt(double{x});
+    return emulator::roughly(exact, exact, x);
+}
+
 inline float approximate_rsqrt(float x) {
     const double exact = 1.0 / sqrt(double{x});
     return emulator::roughly(exact, exact, x);
