@@ -1,24 +1,39 @@
 #!/usr/bin/env bash
-# Prints the table of docs/performance.md: each tuned kernel beside its vendor peer and the ceilings.
-# A ratio with an interval is the median of the document's runs; the rest is the middle run's.
+# Prints the tables of docs/performance.md from documents of `fairspeed run`: the speedups, and each
+# tuned kernel beside its vendor peer and the ceilings. Every cell is the median over the documents,
+# with the interval of that run. The ratios with intervals also count each run of a --repeat.
 # Needs jq.
 #
-#   fairspeed run --all --repeat 3 --json result.json && tests/benchmarks/peers.sh result.json
+#   tests/benchmarks/peers.sh first.json second.json third.json
 set -euo pipefail
-jq -r '
-    def two: . * 100 | round | "\(. / 100 | floor).\(. % 100 + 100 | tostring | .[1:])";
-    def one: . * 10 | round | "\(. / 10 | floor).\(. % 10)";
-    def middle: map(select(.)) | sort_by(.value) | .[(length - 1) / 2 | floor]
-        | if . then "\(.value | two) (\(.low | two) to \(.high | two))" else "" end;
-    "| Workload | Kernel | GFLOP/s | GB/s | Over the read probe | Over the peer | Share of the roofline |",
-    "|---|---|--:|--:|--:|--:|--:|",
-    (.workloads[] | . as $workload | [.repeats[].tuned[]] | group_by([.side, .name])[] | .[0] as $kernel
-        | ($workload.implementations[] | select(.side == $kernel.side and .name == $kernel.name)) as $row
-        | (1e-9 / ($row.device_s // $row.median_s)) as $rate
-        | [([$workload.name, $workload.layout // empty] | join(", ")),
-           "\($row.side | ascii_upcase) \($row.name)", ($workload.flops * $rate | one),
-           ($workload.bytes * $rate | one),
-           ($workload.bytes * $rate / $workload.ceilings[$row.side].gbps | two),
-           (map(.versus_vendor) | middle), (map(.roofline_share) | middle)]
-        | "| \(join(" | ")) |")
-' "${1:?Name a document from: fairspeed run --repeat 3}"
+: "${1:?Name one or more documents from: fairspeed run --json}"
+jq -rs '
+    def fixed($places): pow(10; $places) as $unit | . * $unit | round
+        | "\(. / $unit | floor)" + if $places > 0 then ".\(. % $unit + $unit | tostring | .[1:])" else "" end;
+    def places: if . >= 10 then 0 elif . >= 2.5 then 1 else 2 end;
+    def middle(key): map(select(.)) | sort_by(key) | .[(length - 1) / 2 | floor];
+    def plain($places): middle(.) | if . then fixed($places) else "" end;
+    def ranged(places): middle(.value)
+        | if . then (.value | places) as $p | "\(.value | fixed($p)) (\(.low | fixed($p)) to \(.high | fixed($p)))" else "" end;
+    def title: [.name, .layout // empty] | join(", ");
+    def line: "| \(join(" | ")) |";
+
+    [.[].workloads[]] | group_by(title) as $workloads
+    | ($workloads | map(select(.[0].speedup)) | select(length > 0)
+        | "| Workload | Data resident | End to end | Share of the link |", "|---|--:|--:|--:|",
+          (.[] | [(.[0] | title), (map(.speedup.resident) | ranged(places)), (map(.speedup.end_to_end) | ranged(places)),
+                  (map(.speedup.link.share) | plain(2))] | line), ""),
+      "| Workload | Kernel | GFLOP/s | GB/s | Over the read probe | Over the peer | Share of the roofline |",
+      "|---|---|--:|--:|--:|--:|--:|",
+      ($workloads[] | (.[0] | title) as $title
+        | map(. as $workload | .implementations[] | select(.role == "tuned" and .status == "pass") | . as $row
+            | (1e-9 / (.device_s // .median_s)) as $rate
+            | {side, name, gflops: ($workload.flops * $rate), gbps: ($workload.bytes * $rate),
+               read: ($workload.bytes * $rate / $workload.ceilings[.side].gbps),
+               runs: ($workload.repeats // [{tuned: [$row]}]
+                   | map(.tuned[] | select(.side == $row.side and .name == $row.name)))})
+        | group_by([.side, .name])[]
+        | [$title, "\(.[0].side | ascii_upcase) \(.[0].name)", (map(.gflops) | plain(0)), (map(.gbps) | plain(0)),
+           (map(.read) | plain(3)), (map(.runs[].versus_vendor) | ranged(2)), (map(.runs[].roofline_share) | ranged(2))]
+        | line)
+' "$@"
