@@ -1,4 +1,4 @@
-/* Instructions that are reached through PTX. All inline assembly is here, and
+/* Instructions that are reached through PTX. All inline assembly is here or in hopper.cuh, and
  * tests/gpu/emulator/ptx.cuh has a model of each function. */
 #ifndef FAIR_PTX_CUH
 #define FAIR_PTX_CUH

@@ -367,7 +367,7 @@ const fair_implementation ladder[] = {
     },
     {
         .name = "hopper-3xtf32",
-        .change = "the same, packed first, on warpgroups",
+        .change = "3 TF32 products, packed for warpgroups",
         .role = FAIR_TUNED,
         .layout = FAIR_ROW_MAJOR,
         .run = run_on_warpgroups,

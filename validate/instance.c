@@ -107,6 +107,13 @@ bool fair_instance_fill(fair_instance *instance, uint64_t seed, fair_error *erro
            fair_cannot(error, "the reference for %s failed: %s", workload->name, failure);
 }
 
+bool fair_instance_has_type(const fair_instance *instance, fair_type type) {
+    for (int i = 0; i < instance->array_count; i++)
+        if (instance->arrays[i].type == type)
+            return true;
+    return false;
+}
+
 void fair_instance_free(fair_instance *instance) {
     fair_shared_free(&instance->inputs);
     free(instance->expected);

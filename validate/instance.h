@@ -42,6 +42,9 @@ bool fair_instance_allocate_inputs(fair_instance *instance, fair_error *error);
  * stays, here and in the workers. */
 bool fair_instance_fill(fair_instance *instance, uint64_t seed, fair_error *error);
 
+/* Whether any of its arrays is of that type. */
+bool fair_instance_has_type(const fair_instance *instance, fair_type type);
+
 void fair_instance_free(fair_instance *instance);
 
 int fair_dimension_count(const fair_workload *workload);

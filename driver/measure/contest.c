@@ -70,6 +70,7 @@ fair_contest *fair_contest_new(fair_lab *lab, const fair_settings *settings,
     for (fair_side side = FAIR_CPU; side <= FAIR_GPU; side++) {
         mark_untaken(contest->gflops[side]);
         mark_untaken(contest->gbps[side]);
+        mark_untaken(contest->gflops_fp64[side]);
         mark_untaken(contest->writing_gbps[side]);
     }
     mark_untaken(contest->upload_gbps);

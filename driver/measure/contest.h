@@ -84,6 +84,7 @@ typedef struct {
 
     fair_instance slices[FAIR_MOST_SLICES]; /* slices[i] is 4^-(i + 1) of the first dimension */
     double gflops[2][FAIR_FULL_ROUNDS], gbps[2][FAIR_FULL_ROUNDS]; /* the ceilings, by side */
+    double gflops_fp64[2][FAIR_FULL_ROUNDS];  /* for a problem in doubles alone */
     double writing_gbps[2][FAIR_FULL_ROUNDS]; /* of the probe that writes as the problem does */
     double upload_gbps[FAIR_FULL_ROUNDS], download_gbps[FAIR_FULL_ROUNDS];
 } fair_contest;

@@ -110,7 +110,7 @@ static void report_ceiling(const fair_contest *contest, const fair_row *row, con
     if (!contest->settings->warm && share.low > quiet_spread)
         fair_document_not_checked(document, title,
                                   "its %s of the roofline is no true share. Other work slowed the "
-                                  "probes, or it needs less of the FP32 units or of memory than it "
+                                  "probes, or it needs less of the FMA units or of memory than it "
                                   "is credited with",
                                   fair_percent(share.value).text);
 }

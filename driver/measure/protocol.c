@@ -246,6 +246,11 @@ static void shuffle(turn turns[], size_t count, fair_random *random) {
 static bool probe_ceilings(fair_contest *contest, fair_side side, int round, fair_error *error) {
     fair_lab *lab = contest->lab;
     const fair_probe_kind like = fair_probe_like(contest->instance);
+    const bool in_doubles = fair_instance_has_type(contest->instance, FAIR_F64) &&
+                            !fair_instance_has_type(contest->instance, FAIR_F32);
+    if (in_doubles &&
+        !fair_lab_probe(lab, side, FAIR_PROBE_FP64, 0, &contest->gflops_fp64[side][round], error))
+        return false;
     if (side == FAIR_GPU && is_sparse_round(round, contest->settings->rounds) &&
         !fair_probe_link(contest, round, error))
         return false;

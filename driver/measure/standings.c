@@ -48,11 +48,14 @@ fair_estimate fair_roofline_share(const fair_contest *contest, const fair_row *r
     const double *gbps = contest->gbps[row->side], *writing = contest->writing_gbps[row->side];
     if (fair_median(writing, FAIR_FULL_ROUNDS) > fair_median(gbps, FAIR_FULL_ROUNDS))
         gbps = writing;
+    const double *gflops = contest->gflops_fp64[row->side];
+    if (isnan(fair_median(gflops, FAIR_FULL_ROUNDS)))
+        gflops = contest->gflops[row->side];
     double least_s[FAIR_FULL_ROUNDS];
     for (int round = 0; round < FAIR_FULL_ROUNDS; round++)
-        least_s[round] = 1e-9 / fair_row_scale(contest, row) *
-                         fmax(contest->instance->flops / contest->gflops[row->side][round],
-                              contest->instance->bytes / gbps[round]);
+        least_s[round] =
+            1e-9 / fair_row_scale(contest, row) *
+            fmax(contest->instance->flops / gflops[round], contest->instance->bytes / gbps[round]);
     return fair_ratio_estimate(least_s, own_times(contest, row), FAIR_FULL_ROUNDS);
 }
 

@@ -96,6 +96,7 @@ static json_t *row_json(const fair_contest *contest, const fair_row *row) {
     set(entry, "tuning", tuning_json(contest, row));
     set(entry, "file", fair_json_text(row->file));
     set(entry, "own_copies", json_boolean(row->info.own_copies));
+    set(entry, "tensor_cores", json_boolean(row->info.tensor_cores));
     set(entry, "overruled_samples", json_integer(row->overruled_samples));
     set(entry, "speedup", row_speedup_json(contest, row));
     add_times(entry, contest, row);
@@ -133,11 +134,8 @@ static json_t *ceilings_json(double gflops, double gbps) {
 /* That of the arrays: "FP32", "FP64", "FP32 and FP64" or "integer". */
 static json_t *precision_json(const fair_instance *instance) {
     static const char *const names[] = {"integer", "FP32", "FP64", "FP32 and FP64"};
-    int present = 0;
-    for (int i = 0; i < instance->array_count; i++)
-        present |= (instance->arrays[i].type == FAIR_F32) | (instance->arrays[i].type == FAIR_F64)
-                                                                << 1;
-    return json_string(names[present]);
+    return json_string(names[fair_instance_has_type(instance, FAIR_F32) +
+                             2 * fair_instance_has_type(instance, FAIR_F64)]);
 }
 
 json_t *fair_contest_json(const fair_contest *contest) {
@@ -148,8 +146,10 @@ json_t *fair_contest_json(const fair_contest *contest) {
     for (fair_side side = FAIR_CPU; side <= FAIR_GPU; side++) {
         json_t *own =
             ceilings_json(median_of(contest->gflops[side]), median_of(contest->gbps[side]));
-        if (json_is_object(own))
+        if (json_is_object(own)) {
+            set_number(own, "gflops_fp64", median_of(contest->gflops_fp64[side]));
             set_number(own, "writing_gbps", median_of(contest->writing_gbps[side]));
+        }
         set(ceilings, fair_side_name(side), own);
     }
 

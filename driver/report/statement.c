@@ -87,6 +87,8 @@ static void add_speedups(fair_strings *sentences, const json_t *document, const 
     fair_strings_add(sentences, "On %.200s, with the data resident, %s took %s: a speedup of %s.",
                      fair_text_at(document, "machine.gpu.name"), fair_text_at(rivals.gpu, "name"),
                      fair_row_time(rivals.gpu).text, resident);
+    if (json_is_true(fair_json_at(rivals.gpu, "tensor_cores")))
+        fair_strings_add(sentences, "It uses tensor cores, and met the same tolerance.");
     if (fair_json_at(rivals.speedup, "end_to_end"))
         fair_strings_add(sentences,
                          "With the copies to and from pinned host memory (%s), the speedup is %s.",

@@ -18,6 +18,14 @@ static fair_label factor_at(const json_t *root, const char *path) {
     return fair_factor(fair_number_at(root, path));
 }
 
+static fair_label step_factor(const json_t *step) {
+    return fair_supported_factor(fair_step_estimate(step));
+}
+
+static fair_label headline_factor(const json_t *workload, const char *path) {
+    return fair_supported_factor(fair_estimate_at(workload, path));
+}
+
 static void view_output(fair_page *page, const char *text, bool truncated) {
     for (int line = 0; *text && line < SHOWN_OUTPUT_LINES; line++) {
         const size_t length = strcspn(text, "\n");
@@ -156,7 +164,7 @@ static void view_ladder(fair_page *page, const json_t *ladder) {
         fair_table_text(&table, seconds_at(step, "cpu_s").text);
         fair_table_text(&table, seconds_at(step, "gpu_s").text);
         fair_table_cell(&table, "%s%s", fair_text_is(step, "basis", "bound") ? ">= " : "",
-                        factor_at(step, "speedup").text);
+                        step_factor(step).text);
         const fair_label interval = fair_interval_label(fair_step_estimate(step));
         fair_table_text(&table, *interval.text ? interval.text : "-");
         fair_table_text(&table, fair_whole(fair_number_at(step, "runs")).text);
@@ -172,21 +180,21 @@ static void view_summary(fair_page *page, const json_t *workload) {
     for (size_t i = 0; i < json_array_size(ladder); i++) {
         const json_t *step = json_array_get(ladder, i);
         if (i == 0)
-            fair_strings_add(&parts, "Its own timers give %s", factor_at(step, "speedup").text);
+            fair_strings_add(&parts, "Its own timers give %s", step_factor(step).text);
         else if (fair_text_is(step, "step", "copies included"))
             fair_strings_add(&parts, "with the copies %s",
-                             factor_at(workload, "speedup.end_to_end.value").text);
+                             headline_factor(workload, "speedup.end_to_end").text);
         else if (!fair_text_is(step, "basis", "bound"))
             fair_strings_add(&parts, "%s %s%s", fair_text_at(step, "step"),
                              fair_text_is(step, "basis", "estimated") ? "about " : "",
-                             factor_at(step, "speedup").text);
+                             step_factor(step).text);
     }
     char *summary = fair_strings_join(&parts, "; ");
     if (*summary)
         fair_paragraph(
             page, "%s. With the data resident on the GPU the speedup is %s, and end to end %s.",
-            summary, factor_at(workload, "speedup.resident.value").text,
-            factor_at(workload, "speedup.end_to_end.value").text);
+            summary, headline_factor(workload, "speedup.resident").text,
+            headline_factor(workload, "speedup.end_to_end").text);
     free(summary);
     fair_strings_free(&parts);
 }

@@ -220,6 +220,29 @@ static const json_t *best_gpu_row(const json_t *workload) {
     return NULL;
 }
 
+static void view_without_tensor_cores(fair_page *page, const json_t *workload) {
+    if (!json_is_true(fair_json_at(best_gpu_row(workload), "tensor_cores")))
+        return;
+    const json_t *rows = fair_json_at(workload, "implementations"), *best = NULL;
+    double best_speedup = 0;
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        const double speedup = fair_number_at(row, "speedup.resident.value");
+        if (!json_is_true(fair_json_at(row, "tensor_cores")) && speedup > best_speedup) {
+            best = row;
+            best_speedup = speedup;
+        }
+    }
+    if (best)
+        fair_page_add(page, FAIR_DETAIL, FAIR_PLAIN,
+                      "That is on tensor cores, within the same tolerance; without them, %s for %s",
+                      fair_estimate_label(fair_estimate_at(best, "speedup.resident")).text,
+                      fair_text_at(best, "name"));
+    else
+        fair_page_add(page, FAIR_DETAIL, FAIR_PLAIN,
+                      "That is on tensor cores, within the same tolerance");
+}
+
 static void view_speedups(fair_page *page, const json_t *workload) {
     const json_t *speedup = fair_json_at(workload, "speedup");
     if (!speedup)
@@ -228,6 +251,7 @@ static void view_speedups(fair_page *page, const json_t *workload) {
                   "Data resident: %s, for %s on the GPU against %s on the CPU",
                   fair_estimate_label(fair_estimate_at(speedup, "resident")).text,
                   fair_text_at(speedup, "gpu"), fair_text_at(speedup, "cpu"));
+    view_without_tensor_cores(page, workload);
     fair_page_add(page, FAIR_ITEM, FAIR_PLAIN,
                   "End to end: %s, copying %s in pinned memory; %s in pageable",
                   fair_estimate_label(fair_estimate_at(speedup, "end_to_end")).text,

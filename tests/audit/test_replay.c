@@ -1,10 +1,8 @@
 /* The analysis on saved traces, which needs neither a GPU nor a compiler. Those in simulated/ come
- * from the stand-in; any in recorded/ come from a real card. */
+ * from the stand-in, and those in recorded/ from an H200. */
 #include "tests/audit/programs.h"
 
 #include "validate/audit/audit.h"
-
-#include <unistd.h>
 
 static const char *simulated(const char *name) {
     return text_of("tests/audit/traces/simulated/%s.trace", name);
@@ -21,8 +19,17 @@ TEST_EACH(each_trace_meets_its_expectations, CUDA_PROGRAM_COUNT) {
     const char *recorded = text_of("tests/audit/traces/recorded/%s.trace", program->name);
     ck_assert(json_is_true(fair_json_at(replay(program->name), "machine.gpu.simulated")));
     assert_expectations(program, replay(program->name), true);
-    if (access(recorded, R_OK) == 0)
-        assert_expectations(program, AUDIT_IN(".", recorded).document, false);
+    assert_expectations(program, AUDIT_IN(".", recorded).document, false);
+}
+
+TEST(the_example_is_overstated_on_a_real_card_and_its_short_timer_is_doubted) {
+    const outcome result = FAIRSPEED("audit", "tests/audit/traces/recorded/vecadd.trace");
+    assert_status(result, FAIR_EXIT_FINDING);
+    assert_contains(result.output, "Its own timers give 1,200x; GPU awaited 900x; host code "
+                                   "optimised 140x; with the copies 0.66x.");
+    assert_contains(result.output, "the cost of tracing");
+    assert_lacks(FAIRSPEED("audit", "tests/audit/traces/recorded/done_right.trace").output,
+                 "the cost of tracing");
 }
 
 static const struct {

@@ -200,3 +200,16 @@ TEST(an_inline_function_builds_beside_a_main_that_needs_other_files) {
     assert_status(result, 0);
     ck_assert_str_eq(fair_text_at(row_in(result, "cpu", "whole (-O0)"), "status"), "pass");
 }
+
+TEST(only_code_in_doubles_has_the_double_units_probed) {
+    use_no_device();
+    const char *source = scratch_file("twice.c", "void twice(int n, const double *x, double *y) {"
+                                                 "for (int i = 0; i < n; i++) y[i] = 2 * x[i]; }");
+    const outcome result = COMPARE("--signature=void twice(int n, const double x[n], double y[n])",
+                                   "--cpu", source, "--size=4096", "--only=user");
+    const json_t *workload = workload_at(result.document, 0);
+    ck_assert_double_gt(fair_number_at(workload, "ceilings.cpu.gflops_fp64"), 0);
+    ck_assert_ptr_null(fair_json_at(
+        workload_at(COMPARE(SAXPY, "--cpu", PLAIN_SAXPY, "--size=99", "--only=user").document, 0),
+        "ceilings.cpu.gflops_fp64"));
+}

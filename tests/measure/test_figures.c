@@ -61,6 +61,15 @@ TEST(a_slow_launch_is_in_the_hosts_time_and_not_in_the_devices) {
     ck_assert_ptr_null(fair_json_at(row, "roofline_share")); /* it claims the tensor cores */
 }
 
+TEST(a_headline_from_tensor_cores_says_so_beside_the_best_without_them) {
+    use_timed_module();
+    const outcome result = FAIRSPEED("run", "gemv", "--size=4096x8", "--quick", "--only=hesitant",
+                                     "--only=by-rows", "--only=simd");
+    assert_status(result, 0);
+    assert_contains(result.output, "That is on tensor cores, within the same tolerance; without");
+    assert_contains(result.output, "by-rows\n  - End to end");
+}
+
 TEST(beside_a_users_code_the_peer_is_met_by_the_hosts_clock) {
     use_timed_module();
     const outcome result = FAIRSPEED("run", "gemv", "--size=64", "--quick", "--only=hesitant",
@@ -226,6 +235,19 @@ TEST(several_speedups_get_a_geometric_mean_and_a_range) {
     const json_t *overall = fair_json_at(result.document, "overall.resident");
     assert_close(fair_number_at(overall, "geometric_mean"), sqrt(small * large));
     assert_close(fair_number_at(overall, "most"), fmax(small, large));
+}
+
+TEST(the_roofline_of_a_problem_in_doubles_is_that_of_the_double_units) {
+    static fair_contest contest;
+    fair_instance instance = {.problem.size = {1}, .flops = 1e9, .bytes = 1};
+    fair_row row = {.side = FAIR_CPU, .instance = &instance};
+    contest.instance = &instance;
+    for (int round = 0; round < FAIR_FULL_ROUNDS; round++) {
+        contest.gflops[FAIR_CPU][round] = 64;
+        contest.gflops_fp64[FAIR_CPU][round] = 2;
+        contest.gbps[FAIR_CPU][round] = row.series[FAIR_RESIDENT].host_s[round] = 1;
+    }
+    assert_close(fair_roofline_share(&contest, &row).value, 0.5);
 }
 
 TEST(break_even_is_the_first_count_of_calls_that_repays_the_copies) {

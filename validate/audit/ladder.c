@@ -249,8 +249,8 @@ static void give_verdict(const climb *state, double read, bool complete) {
     if (fair_text_is(inquiry->document, "verdict", fair_verdict_name(FAIR_OVERSTATED)))
         fair_accuse(inquiry, inquiry->gpu, inquiry->gpu->stop,
                     (fair_finding){FAIR_RULE_CLAIM_OVERSTATED, .effect = read / measured.value},
-                    "The program's timers give %s here. After the measured corrections it is %s.",
-                    fair_factor(read).text, fair_factor(measured.value).text);
+                    "The program's timers give %sx here. After the measured corrections it is %sx.",
+                    fair_digits(read, 2).text, fair_digits(measured.value, 2).text);
 }
 
 static void compare_pair(const fair_inquiry *inquiry, json_t *workload) {

@@ -53,7 +53,8 @@ static bool read_roof(roof *limits, const json_t *document, const json_t *worklo
                       fair_side side) {
     const char *path = side == FAIR_CPU ? "ceilings.cpu" : "ceilings.gpu";
     const json_t *ceilings = fair_json_at(fair_json_at(workload, path) ? workload : document, path);
-    *limits = (roof){fair_number_at(ceilings, "gflops"), fair_number_at(ceilings, "gbps")};
+    const char *arithmetic = fair_json_at(ceilings, "gflops_fp64") ? "gflops_fp64" : "gflops";
+    *limits = (roof){fair_number_at(ceilings, arithmetic), fair_number_at(ceilings, "gbps")};
     return fair_is_plottable(limits->gflops) && fair_is_plottable(limits->gbps);
 }
 
@@ -156,7 +157,7 @@ static bool draw(fair_drawing *drawing, const json_t *document, const json_t *wo
 
 const fair_plot fair_plot_roofline = {
     "roofline", "Roofline",
-    "Each line is what its machine's measured memory bandwidth and FP32 arithmetic allow. Code far "
-    "below its line has room to be faster; code above it had help, such as from a cache. GPU code "
-    "is timed on the device, and both scales are logarithmic.",
+    "Each line is what its machine's measured memory bandwidth and FMA units allow. Code far "
+    "below its line has room to be faster; code above it had help, from a cache or from tensor "
+    "cores. Built-in GPU code is timed on the device, and both scales are logarithmic.",
     draw};
