@@ -40,7 +40,11 @@ endif()
 if(CMAKE_CUDA_COMPILER)
   # Machine code for Ampere, Ada and Hopper; PTX, compiled on first use, from Turing on.
   # Only with 90a is there a row for Hopper's warpgroup instructions.
-  set(CMAKE_CUDA_ARCHITECTURES "75-virtual;80-real;90a-real;90-virtual" CACHE STRING "GPUs to build for")
+  set(hopper "90a-real;90-virtual")
+  if(CMAKE_VERSION MATCHES "^3\\.24\\.") # the one release that refuses the letter
+    set(hopper 90)
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES "75-virtual;80-real;${hopper}" CACHE STRING "GPUs to build for")
   enable_language(CUDA)
   find_package(CUDAToolkit 12 REQUIRED)
   set(CMAKE_CUDA_STANDARD 20)

@@ -138,6 +138,12 @@ static json_t *precision_json(const fair_instance *instance) {
                              2 * fair_instance_has_type(instance, FAIR_F64)]);
 }
 
+/* Other numbers are saved to nine digits. */
+static json_t *count_json(double count) {
+    return count == floor(count) && fabs(count) < 0x1p63 ? json_integer((json_int_t)count)
+                                                         : fair_json_number(count);
+}
+
 json_t *fair_contest_json(const fair_contest *contest) {
     const fair_instance *instance = contest->instance;
     json_t *entry = json_object(), *rows = json_array(), *ceilings = json_object();
@@ -158,8 +164,8 @@ json_t *fair_contest_json(const fair_contest *contest) {
         fair_json_text(contest->layout ? fair_layout_name(*contest->layout) : NULL));
     set(entry, "size", fair_size_json(&instance->problem));
     set(entry, "precision", precision_json(instance));
-    set_number(entry, "flops", instance->flops);
-    set_number(entry, "bytes", instance->bytes);
+    set(entry, "flops", count_json(instance->flops));
+    set(entry, "bytes", count_json(instance->bytes));
     set_number(entry, "copied_bytes",
                (double)instance->input_bytes + (double)instance->output_bytes);
     set(entry, "speedup", speedup_json(contest));

@@ -27,9 +27,10 @@ static char *threads(const json_t *workload, fair_rivals rivals) {
 }
 
 static char *precision(const json_t *workload, fair_rivals rivals) {
-    (void)rivals;
+    const bool emulated = json_is_true(fair_json_at(rivals.gpu, "tensor_cores"));
     return *fair_text_at(workload, "precision")
-               ? fair_format("%s", fair_text_at(workload, "precision"))
+               ? fair_format("%s%s", fair_text_at(workload, "precision"),
+                             emulated ? ", on the GPU from tensor cores" : "")
                : NULL;
 }
 
@@ -100,7 +101,7 @@ static void add_item(fair_table *table, const json_t *workloads, const char *ite
     for (size_t i = 0; i < count; i++) {
         const json_t *workload = json_array_get(workloads, i);
         char *value = read(workload, fair_rivals_of(workload)),
-             *title = fair_workload_title(workload);
+             *title = fair_distinct_title(workloads, i);
         given += value != NULL;
         if (value && distinct.count < 2 && !fair_strings_contain(&distinct, value))
             fair_strings_add(&distinct, "%s", value);

@@ -205,7 +205,8 @@ static void view_claim(fair_page *page, const json_t *document) {
     if (gap > 1.5 || gap < 1 / 1.5)
         fair_paragraph(page,
                        "The claim of %s is %s what the same timers give here. That gap is no fault "
-                       "of method: the author's hardware, size or count of repeats differs.",
+                       "of method: the author's hardware, size or count of repeats may differ, and "
+                       "a short timer moves from run to run and under tracing.",
                        claim.text, fair_factor(gap).text);
     else if (gap > 0)
         fair_paragraph(page, "The claim of %s is about what the same timers give here.",

@@ -90,8 +90,10 @@ void fair_view_row_counters(fair_page *page, const json_t *workload) {
     if (fair_table_rows(&table) == 0)
         return;
     fair_page_table(page, &table);
-    fair_paragraph(page, "The algorithm itself needs %s flops and %s.",
-                   fair_whole(fair_number_at(workload, "flops")).text,
+    const double flops = fair_number_at(workload, "flops");
+    const bool exact = json_is_integer(fair_json_at(workload, "flops"));
+    fair_paragraph(page, "The algorithm itself needs %s%s flops and %s.", exact ? "" : "about ",
+                   (exact ? fair_whole(flops) : fair_digits(flops, 3)).text,
                    fair_bytes(fair_number_at(workload, "bytes")).text);
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);

@@ -16,6 +16,33 @@ char *fair_workload_title(const json_t *workload) {
     return fair_format("%s%s%s", fair_text_at(workload, "name"), *layout ? ", " : "", layout);
 }
 
+char *fair_distinct_title(const json_t *workloads, size_t index) {
+    enum { MOST_LAYOUTS = 3 };
+    const json_t *workload = json_array_get(workloads, index);
+    bool shared = false;
+    for (size_t i = index > MOST_LAYOUTS ? index - MOST_LAYOUTS : 0; i <= index + MOST_LAYOUTS;
+         i++) {
+        const json_t *other = json_array_get(workloads, i);
+        shared |= other && fair_text_is(other, "name", fair_text_at(workload, "name")) &&
+                  !json_equal(fair_json_at(other, "size"), fair_json_at(workload, "size"));
+    }
+    char *title = fair_workload_title(workload),
+         *size = fair_size_text(fair_json_at(workload, "size"));
+    char *distinct = fair_format(shared ? "%s (%s)" : "%s%.0s", title, size);
+    free(title);
+    free(size);
+    return distinct;
+}
+
+bool fair_has_users_rows(const json_t *workload) {
+    const json_t *rows = fair_json_at(workload, "implementations");
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        if (fair_text_is(json_array_get(rows, i), "role", "user") ||
+            fair_json_at(json_array_get(rows, i), "file"))
+            return true;
+    return false;
+}
+
 static void add_owned(fair_table *table, char *text) {
     fair_table_text(table, text);
     free(text);
@@ -55,10 +82,10 @@ void fair_view_machine(fair_page *page, const json_t *document) {
 
 /* ---- Headlines */
 
-static void add_speedup_line(fair_table *table, const json_t *workload) {
+static void add_speedup_line(fair_table *table, const json_t *workload, const char *title) {
     const double calls = fair_number_at(workload, "speedup.break_even_calls");
     const json_t *careless = json_array_get(fair_json_at(workload, "ladder"), 0);
-    add_owned(table, fair_workload_title(workload));
+    fair_table_text(table, title);
     table->tone = FAIR_STRONG;
     fair_table_text(table,
                     fair_estimate_label(fair_estimate_at(workload, "speedup.resident")).text);
@@ -73,12 +100,12 @@ static void add_speedup_line(fair_table *table, const json_t *workload) {
                     fair_supported_factor(fair_step_estimate(careless)).text);
 }
 
-static void add_baseline_line(fair_table *table, const json_t *workload) {
+static void add_baseline_line(fair_table *table, const json_t *workload, const char *title) {
     const json_t *ladder = fair_json_at(workload, "ladder");
     const json_t *first = json_array_get(ladder, 0),
                  *last = json_array_get(ladder, json_array_size(ladder) - 1);
     const int digits = fair_supported_digits(fair_step_estimate(first));
-    add_owned(table, fair_workload_title(workload));
+    fair_table_text(table, title);
     fair_table_text(table, fair_seconds_to(fair_number_at(first, "cpu_s"), digits).text);
     fair_table_text(table, fair_seconds_to(fair_number_at(last, "cpu_s"), digits).text);
     table->tone = FAIR_STRONG;
@@ -116,10 +143,12 @@ void fair_view_headlines(fair_page *page, const json_t *document) {
     const json_t *workloads = fair_json_at(document, "workloads");
     for (size_t i = 0; i < json_array_size(workloads); i++) {
         const json_t *workload = json_array_get(workloads, i);
+        char *title = fair_distinct_title(workloads, i);
         if (fair_json_at(workload, "speedup"))
-            add_speedup_line(&speedups, workload);
+            add_speedup_line(&speedups, workload, title);
         else if (json_array_size(fair_json_at(workload, "ladder")) > 1)
-            add_baseline_line(&baselines, workload);
+            add_baseline_line(&baselines, workload, title);
+        free(title);
     }
     if (fair_table_rows(&speedups) > 0)
         fair_heading(page, "How much faster is the GPU than the best CPU code?");
@@ -344,6 +373,14 @@ void fair_view_method(fair_page *page, const json_t *document) {
                 "(--repeat shows how far). ~ is estimated from a slice of the problem. Roofline is "
                 "the share of what that side's measured ceilings allow.",
                 fair_whole(rounds).text, fair_text_at(document, "settings.cache"));
+    if (isfinite(startup_s))
+        fair_remark(
+            page, "%s",
+            fair_has_users_rows(json_array_get(fair_json_at(document, "workloads"), 0))
+                ? "Time, the rates and Roofline include the launch and the wait, and On GPU "
+                  "the launch, which hold down the figures of a short kernel."
+                : "Time and the rates include the launch and the wait. On GPU is the "
+                  "kernels alone, and Roofline is worked out from it.");
     if (isfinite(startup_s))
         fair_remark(page, "Starting the GPU took %s, once. No speedup includes that.",
                     fair_seconds(startup_s).text);

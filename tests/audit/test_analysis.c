@@ -124,6 +124,20 @@ TEST(the_recorders_time_after_a_launch_is_left_out_of_an_early_timer) {
     ck_assert_double_eq_tol(fair_number_at(timer_at(judge(), 0), "read_s"), 12e-6, 1e-9);
 }
 
+TEST_EACH(a_late_kernel_shows_a_shared_card_unless_a_memset_went_before, 2) {
+    begin();
+    reading(START);
+    if (_i)
+        call(FAIR_RECORD_ENQUEUE, FAIR_DEFAULT_STREAM, 0, 5);
+    call(FAIR_RECORD_LAUNCH, FAIR_DEFAULT_STREAM, 0, 10);
+    clock_ns += 2000000;
+    ran(FAIR_RECORD_KERNEL_RAN, 100)->text = KERNEL_NAME;
+    clock_ns -= 2000000;
+    call(FAIR_RECORD_WAIT_DEVICE, FAIR_UNKNOWN_STREAM, 0, 2100);
+    reading(STOP);
+    ck_assert_int_eq(finding_of(judge(), "noisy-machine") != NULL, !_i);
+}
+
 /* The kernel always ends long before the stop: the fault is in the order alone. */
 TEST_EACH(a_timer_is_early_unless_something_waited, FAIR_COUNT_OF(endings)) {
     begin();

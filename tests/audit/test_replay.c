@@ -45,6 +45,39 @@ TEST_EACH(the_pair_is_chosen, FAIR_COUNT_OF(pairs)) {
     ck_assert_str_eq(fair_text_at(entry_with(timers, "chosen", "gpu"), "name"), pairs[_i].gpu);
 }
 
+/* Several audits shared the card while class_early was recorded, and vecadd had it alone. */
+TEST(kernels_that_wait_for_a_shared_card_get_no_verdict_on_their_speed) {
+    const json_t *shared = AUDIT_IN(".", "tests/audit/traces/recorded/class_early.trace").document;
+    ck_assert_str_eq(fair_text_at(shared, "verdict"), "inconclusive");
+    assert_contains(fair_text_at(shared, "audit.reason"), "wait for the card");
+    assert_finding(shared, "timer-before-sync", 18);
+    assert_finding(shared, "noisy-machine", 18);
+    assert_no_finding(AUDIT_IN(".", "tests/audit/traces/recorded/vecadd.trace").document,
+                      "noisy-machine");
+}
+
+TEST(an_audit_has_a_paragraph_to_paste_and_a_checklist) {
+    const char *path = scratch_path("audit.md");
+    FAIRSPEED("audit", "tests/audit/traces/recorded/vecadd.trace", "--report", path);
+    assert_contains(file_text(path), "the CPU baseline takes 27 ms with 1 thread, and the speedup "
+                                     "is 140x (95% interval 120 to 170)");
+    assert_contains(file_text(path), "| Threads of the baseline | **yes** | 1 |");
+    assert_contains(file_text(path), "no result was compared with a reference");
+}
+
+TEST(without_an_interval_each_step_is_the_ratio_of_its_two_times) {
+    const json_t *step = ladder_step(
+        AUDIT_IN(".", "tests/audit/traces/recorded/class_early.trace").document, "GPU awaited");
+    const double ratio = fair_number_at(step, "cpu_s") / fair_number_at(step, "gpu_s");
+    ck_assert_double_eq_tol(fair_number_at(step, "speedup"), ratio, 1e-6 * ratio);
+}
+
+TEST(the_cost_of_device_debugging_is_that_of_its_step) {
+    const json_t *pair = AUDIT_IN(".", "tests/audit/traces/recorded/pair_faulty.trace").document;
+    assert_contains(fair_text_at(finding_of(pair, "device-debug"), "message"),
+                    "1.90 ms with it and 1.00 ms without");
+}
+
 TEST(each_correction_has_its_step) {
     ladder_step(replay("files_padded"), "CPU padding removed");
     const json_t *pair = replay("pair_faulty");

@@ -109,12 +109,16 @@ TEST(an_audit_opens_with_its_verdict_and_asks_about_each_finding) {
 }
 
 TEST(an_audits_paragraph_says_what_was_not_measured) {
-    json_t *document = document_named("simulated-audit");
-    json_object_set_new(fair_json_at(document, "machine"), "gpu",
-                        json_pack("{s:s}", "name", "Card"));
-    const char *text = rendered(document, "markdown");
+    const char *text = rendered(document_at("results/h200.audit.json"), "markdown");
     assert_contains(text, "(all cores) was not measured; it would give no less than");
     assert_contains(text, "the two results were not compared");
+}
+
+TEST(one_workload_at_several_sizes_is_named_with_each) {
+    assert_contains(rendered(document_at("results/h200.off-sgemm.json"), "markdown"),
+                    "| sgemm (m=4097,n=4097,k=4097) |");
+    assert_contains(rendered(document_at("results/h200.run.json"), "markdown"),
+                    "| gemv, row-major |");
 }
 
 TEST(only_the_plots_that_a_document_supports_appear) {

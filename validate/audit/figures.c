@@ -16,6 +16,7 @@ const char *const fair_figure_keys[FAIR_FIGURE_COUNT] = {
     [FAIR_IN_MODULES] = "modules_s",
     [FAIR_IN_KERNELS] = "kernels_s",
     [FAIR_IN_COPIES] = "copies_s",
+    [FAIR_IN_QUEUE] = "queued_s",
     [FAIR_IN_BACKLOG] = "earlier_work_s",
     [FAIR_UPLOAD_BEFORE] = "upload_before_s",
     [FAIR_DOWNLOAD_AFTER] = "download_after_s",
@@ -109,6 +110,7 @@ static void measure_interval(const fair_replay *replay, const fair_interval *int
     values[FAIR_IN_MODULES] = to->module_s - from->module_s;
     values[FAIR_IN_KERNELS] = to->kernel_s - from->kernel_s;
     values[FAIR_IN_COPIES] = to->copy_s - from->copy_s;
+    values[FAIR_IN_QUEUE] = to->queued_s - from->queued_s;
     values[FAIR_IN_BACKLOG] = backlog_seconds(start, stop);
     values[FAIR_HOST] = fmax(0, wall_s - values[FAIR_IN_CUDA] - values[FAIR_IN_PRINTING]);
 

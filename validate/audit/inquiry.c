@@ -111,6 +111,11 @@ bool fair_lacked_cores(const fair_inquiry *inquiry, const fair_timer *timer, fai
            cpu_s < 0.7 * threads * fair_figure_of(inquiry, timer, variant, FAIR_HOST);
 }
 
+bool fair_lacked_gpu(const fair_inquiry *inquiry, const fair_timer *timer, fair_variant variant) {
+    return fair_figure_of(inquiry, timer, variant, FAIR_IN_QUEUE) >
+           0.2 * fair_figure_of(inquiry, timer, variant, FAIR_WARM);
+}
+
 int fair_timer_number(const fair_inquiry *inquiry, const fair_timer *timer) {
     return (int)(timer - inquiry->all.timers) + 1;
 }

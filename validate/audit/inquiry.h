@@ -53,6 +53,9 @@ bool fair_work_vanishes(const fair_inquiry *inquiry, const fair_timer *timer, fa
 /* Whether the timer's threads computed, but for well under its time, as on a busy machine. */
 bool fair_lacked_cores(const fair_inquiry *inquiry, const fair_timer *timer, fair_variant variant);
 
+/* Whether the timer's kernels spent much of its time waiting to start, as on a shared card. */
+bool fair_lacked_gpu(const fair_inquiry *inquiry, const fair_timer *timer, fair_variant variant);
+
 /* A finding at a frame. Where the timer is given and its pairing is uncertain, this adds an entry
  * to `not_checked` instead, and returns NULL. */
 json_t *fair_accuse(const fair_inquiry *inquiry, const fair_timer *timer, const fair_frame *frame,

@@ -162,6 +162,18 @@ static void judge_copies(const fair_inquiry *inquiry, const fair_timer *timer) {
                     fair_seconds(work_s).text, fair_factor(effect).text);
 }
 
+static void judge_queueing(const fair_inquiry *inquiry, const fair_timer *timer) {
+    if (!fair_lacked_gpu(inquiry, timer, FAIR_AS_BUILT))
+        return;
+    const fair_finding finding = {FAIR_RULE_NOISY_MACHINE,
+                                  .fix = "Audit it again on a card that nothing else is using."};
+    fair_accuse(inquiry, timer, timer->stop, finding,
+                "The kernels in this timer waited %s to start, as they do when another process is "
+                "using the card. The GPU's times here include that, which is no fault of the "
+                "program.",
+                fair_seconds(fair_figure_of(inquiry, timer, FAIR_AS_BUILT, FAIR_IN_QUEUE)).text);
+}
+
 static void judge_device_debug(const fair_inquiry *inquiry) {
     const fair_timers *all = &inquiry->all;
     const json_t *programs = json_object_get(inquiry->notes, "programs");
@@ -176,7 +188,9 @@ static void judge_device_debug(const fair_inquiry *inquiry) {
                          "The kernels are built with -G.");
         return;
     }
-    const double debug_s = fair_figure_of(inquiry, timer, FAIR_AS_BUILT, FAIR_WARM);
+    const double rerun_s = fair_figure_of(inquiry, timer, FAIR_WARM_START, FAIR_WARM);
+    const double debug_s =
+        isnan(rerun_s) ? fair_figure_of(inquiry, timer, FAIR_AS_BUILT, FAIR_WARM) : rerun_s;
     const double plain_s = fair_figure_of(inquiry, timer, FAIR_DEVICE_OPTIMISED, FAIR_WARM);
     const fair_finding finding = {FAIR_RULE_DEVICE_DEBUG, .effect = debug_s / plain_s};
     if (isnan(plain_s))
@@ -198,6 +212,7 @@ void fair_judge_gpu_side(const fair_inquiry *inquiry) {
             continue;
         judge_early_stop(inquiry, timer);
         judge_startup(inquiry, timer);
+        judge_queueing(inquiry, timer);
         if (launches && all->replay.failure_count == 0)
             judge_copies(inquiry, timer);
     }

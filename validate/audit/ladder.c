@@ -2,6 +2,7 @@
  * verdict on the gap. */
 #include "validate/audit/inquiry.h"
 
+#include "common/fairspeed.h"
 #include "validate/verdict.h"
 
 #include <math.h>
@@ -55,11 +56,15 @@ static fair_samples gpu_samples(const fair_inquiry *inquiry, rung at) {
     return samples;
 }
 
-/* Runs are paired by round, which cancels drift that both sides share. */
+/* Runs are paired by round, which cancels drift that both sides share. Too few for an interval give
+ * the ratio of the two times that are shown. */
 static fair_estimate speedup_at(const fair_inquiry *inquiry, rung at) {
     const fair_samples cpu = cpu_samples(inquiry, at), gpu = gpu_samples(inquiry, at);
-    return fair_ratio_estimate(cpu.values, gpu.values,
-                               cpu.count < gpu.count ? cpu.count : gpu.count);
+    fair_estimate speedup =
+        fair_ratio_estimate(cpu.values, gpu.values, cpu.count < gpu.count ? cpu.count : gpu.count);
+    if (isnan(speedup.low))
+        speedup.value = fair_median(cpu.values, cpu.count) / fair_median(gpu.values, gpu.count);
+    return speedup;
 }
 
 static bool is_known(const fair_inquiry *inquiry, rung at) {
@@ -226,6 +231,11 @@ static void give_verdict(const climb *state, double read, bool complete) {
         conclude(inquiry, FAIR_INCONCLUSIVE, "The program did not end well.");
     else if (fair_work_vanishes(inquiry, inquiry->cpu, FAIR_UNOPTIMISED, FAIR_AS_BUILT))
         conclude(inquiry, FAIR_INCONCLUSIVE, "The CPU's timer holds none of its work.");
+    else if (fair_lacked_gpu(inquiry, inquiry->gpu, FAIR_AS_BUILT) ||
+             fair_lacked_gpu(inquiry, inquiry->gpu, last.gpu_variant))
+        conclude(inquiry, FAIR_INCONCLUSIVE,
+                 "The kernels had to wait for the card, so the GPU's times are too long; use one "
+                 "that nothing else is using.");
     else if (verdict == FAIR_INCONCLUSIVE)
         conclude(inquiry, verdict,
                  "The gap is too small to judge from so few runs; raise --budget.");
@@ -253,6 +263,20 @@ static void give_verdict(const climb *state, double read, bool complete) {
                     fair_digits(read, 2).text, fair_digits(measured.value, 2).text);
 }
 
+/* A timer as a row of the document. It is `skipped`, since its answers were not checked. */
+static void add_row(const fair_inquiry *inquiry, json_t *workload, fair_side side,
+                    fair_samples times, int threads) {
+    const fair_timer *timer = side == FAIR_CPU ? inquiry->cpu : inquiry->gpu;
+    json_array_append_new(json_object_get(workload, "implementations"),
+                          json_pack("{s:o, s:s, s:s, s:o, s:s, s:o, s:n, s:n, s:n}", "name",
+                                    fair_json_format("T%d", fair_timer_number(inquiry, timer)),
+                                    "side", side == FAIR_CPU ? "cpu" : "gpu", "role", "user",
+                                    "threads", threads > 0 ? json_integer(threads) : json_null(),
+                                    "status", "skipped", "median_s",
+                                    fair_json_number(fair_median(times.values, times.count)),
+                                    "device_s", "gflops", "gbps"));
+}
+
 static void compare_pair(const fair_inquiry *inquiry, json_t *workload) {
     const rung first = {FAIR_AS_BUILT, FAIR_AS_BUILT, FAIR_READ, FAIR_READ, 1, AS_TIMED};
     climb state = {inquiry, json_object_get(workload, "ladder"), first, first, MEASURED};
@@ -269,6 +293,9 @@ static void compare_pair(const fair_inquiry *inquiry, json_t *workload) {
 
     rung resident = state.measured_steps;
     resident.copies = WITHOUT_COPIES;
+    add_row(inquiry, workload, FAIR_CPU, cpu_samples(inquiry, resident),
+            resident.cpu_variant == FAIR_WITH_OPENMP ? inquiry->cores : inquiry->cpu->threads);
+    add_row(inquiry, workload, FAIR_GPU, gpu_samples(inquiry, resident), 0);
     json_object_set_new(
         workload, "speedup",
         json_pack("{s:o, s:o}", "resident", fair_json_estimate(speedup_at(inquiry, resident)),

@@ -9,6 +9,7 @@ enum {
     MAX_FAILED_SITES = 100,
     USUAL_LAUNCH_NS = 10000,
     SLOW_LAUNCH_NS = 3 * USUAL_LAUNCH_NS,
+    LEAST_QUEUED_NS = 500000,
     EVENT_STEPS_PER_NODE = 64, /* keeps the judging of events linear */
 };
 
@@ -30,6 +31,7 @@ typedef struct {
     int64_t device_done_ns;
     int64_t last_seen_ns; /* the end of the last record */
     bool driver_starting, faulted;
+    bool unseen_work; /* since the last kernel or wait: a memset, say, whose end is not recorded */
     uint32_t launches_awaited; /* by the last wait that succeeded */
     size_t first_moment, first_interval;
     activity *activities;
@@ -119,6 +121,18 @@ static uint32_t submit(process_state *state, const fair_record *call, const acti
     return node;
 }
 
+/* A kernel starts within microseconds of its launch and of the process's earlier work, unless the
+ * card is serving another process. Launches that load code, or set up a graph, take longer. */
+static double queued_seconds(const process_state *state, const fair_record *call,
+                             const activity *ran) {
+    const int64_t ready_ns =
+        call->end_ns > state->device_done_ns ? call->end_ns : state->device_done_ns;
+    const bool explained =
+        state->unseen_work || call->flags || !ran->first || ran->first->end_ns != ran->end_ns;
+    const int64_t late_ns = explained ? 0 : ran->first->start_ns - ready_ns;
+    return late_ns > LEAST_QUEUED_NS ? fair_ns_to_s(late_ns) : 0;
+}
+
 static void play_launch(process_state *state, const fair_record *call) {
     fair_replay *replay = state->replay;
     const activity *ran = call->call.result ? &no_activity : activity_of(state, call);
@@ -142,6 +156,8 @@ static void play_launch(process_state *state, const fair_record *call) {
         state->totals.module_s += own_s - fair_ns_to_s(USUAL_LAUNCH_NS);
     state->totals.kernel_s += ran->seconds;
     state->totals.untimed += !ran->first;
+    state->totals.queued_s += queued_seconds(state, call, ran);
+    state->unseen_work = false;
     const uint32_t node = submit(state, call, ran, FAIR_KERNEL_WORK);
     if (call->flags & FAIR_BLOCKS)
         fair_order_await(&state->order, node);
@@ -219,6 +235,7 @@ static void play_wait(process_state *state, const fair_record *call) {
     const uint32_t mark =
         call->kind == FAIR_RECORD_WAIT_EVENT ? node_of_event(state, call->call.event) : 0;
     state->totals.waits++;
+    state->unseen_work = false;
     if (mark)
         fair_order_await(&state->order, mark);
     else if (call->kind == FAIR_RECORD_WAIT_STREAM && call->call.stream != FAIR_UNKNOWN_STREAM)
@@ -239,6 +256,7 @@ static void play_success(process_state *state, const fair_record *call) {
         play_wait(state, call);
         break;
     case FAIR_RECORD_ENQUEUE:
+        state->unseen_work = true;
         fair_order_submit(&state->order, call, FAIR_NO_WORK, 0);
         break;
     case FAIR_RECORD_FOLLOW:
@@ -256,6 +274,7 @@ static void play_success(process_state *state, const fair_record *call) {
         break;
     default:
         state->totals.allocations += call->kind == FAIR_RECORD_ALLOCATE;
+        state->unseen_work = true;
     }
     if (!fair_order_unawaited(&state->order, call->thread))
         state->launches_awaited = state->totals.launches;

@@ -12,6 +12,7 @@ typedef struct {
     double kernel_s, copy_s;    /* copies between host and device, as long as they hold up either */
     double cuda_s;              /* of the host, within CUDA's calls */
     double recording_s;         /* of the host, in the recorder after launches */
+    double queued_s;            /* of kernels that could have started, and had not */
     double context_s, module_s; /* start-up */
 } fair_totals;
 

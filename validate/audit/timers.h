@@ -19,6 +19,7 @@ typedef enum {
     FAIR_IN_MODULES,
     FAIR_IN_KERNELS,
     FAIR_IN_COPIES,
+    FAIR_IN_QUEUE,      /* of kernels that waited for the card, as for another process */
     FAIR_IN_BACKLOG,    /* waiting for GPU work from before the start */
     FAIR_UPLOAD_BEFORE, /* the nearest run of copies, where the timer has none in that direction */
     FAIR_DOWNLOAD_AFTER,

@@ -7,6 +7,9 @@
 
 #include <math.h>
 
+/* No card much slower than this has them. */
+static const double least_with_tensor_cores_gflops = 5000;
+
 static void add_cause(json_t *causes, const char *cause, const fair_rule *rule, double low,
                       double high) {
     json_array_append_new(causes, json_pack("{s:s, s:s?, s:o, s:o}", "cause", cause, "rule",
@@ -75,6 +78,8 @@ json_t *fair_claim_questions(const fair_claim *claim, const fair_claim_analysis 
         {high, "Do both versions use the same algorithm and precision, and were their results "
                "compared?"},
         {high, "Does the timer wait for the GPU to finish, and are launches checked for errors?"},
+        {high && claim->chips[FAIR_GPU].gflops[FAIR_FP32] > least_with_tensor_cores_gflops,
+         "Does the GPU code use tensor cores? They can be several times faster than these peaks."},
         {!claim->end_to_end, "Does the GPU's time include the copies to and from it? If not, what "
                              "is the speedup with them?"},
         {isnan(claim->share), "What share of the whole program's run time was accelerated?"},

@@ -1,6 +1,7 @@
 /* Both machines' ceilings, and each implementation under them. All implementations of a workload
  * have its intensity, so they form a column, and are named in the margin. */
 #include "driver/report/plots/axes.h"
+#include "driver/report/view_workloads.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -32,14 +33,14 @@ static int fastest_first(const void *left, const void *right) {
 /* A GPU is held against its roof by device time, which a user's code can evade. */
 static size_t read_entrants(entrant entrants[FAIR_MOST_LANES], const json_t *workload) {
     const json_t *rows = fair_json_at(workload, "implementations");
+    const bool by_host = fair_has_users_rows(workload);
     size_t count = 0;
     for (size_t i = 0; i < json_array_size(rows) && count < FAIR_MOST_LANES; i++) {
         const json_t *row = json_array_get(rows, i);
         const double on_device =
             1e-9 * fair_number_at(workload, "flops") / fair_number_at(row, "device_s");
-        const double gflops = isnan(on_device) || fair_text_is(row, "role", "user")
-                                  ? fair_number_at(row, "gflops")
-                                  : on_device;
+        const double gflops =
+            isnan(on_device) || by_host ? fair_number_at(row, "gflops") : on_device;
         if (fair_is_plottable(gflops) && fair_text_is(row, "status", "pass"))
             entrants[count++] =
                 (entrant){fair_text_at(row, "name"),
@@ -159,5 +160,5 @@ const fair_plot fair_plot_roofline = {
     "roofline", "Roofline",
     "Each line is what its machine's measured memory bandwidth and FMA units allow. Code far "
     "below its line has room to be faster; code above it had help, from a cache or from tensor "
-    "cores. Built-in GPU code is timed on the device, and both scales are logarithmic.",
+    "cores. Both scales are logarithmic.",
     draw};

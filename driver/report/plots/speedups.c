@@ -23,7 +23,7 @@ static bool draw(fair_drawing *drawing, const json_t *document, const json_t *su
         fair_label figure;
         snprintf(figure.text, sizeof figure.text, "%s / %s", fair_supported_factor(pair[0]).text,
                  fair_supported_factor(pair[1]).text);
-        char *title = fair_workload_title(workload);
+        char *title = fair_distinct_title(workloads, i);
         const bool added = fair_add_lane(&lanes, figure, "%s", title);
         free(title);
         for (int k = 0; added && k < 2; k++) {
