@@ -6,6 +6,9 @@ SUITE_NEEDS(missing_lint)
 
 static const char *const cases[] = {
     "comparisons.cpp",
+    "comparisons_and_look_alikes.c",
+    "comparisons_and_nan_paths.cpp",
+    "comparisons_in_other_styles.cu",
     "cpu_clocks.c",
     "cpu_clocks.cpp",
     "doubles.c",

@@ -7,6 +7,8 @@ void check_comparisons(void) {
     for (int i = 0; i < function_count; i++) {
         const function *f = functions[i];
         FOR_EACH_NODE (n, f->root) {
+            if (is_binary(n, "== != < <= > >=") && !f->unread && check_copied_elements(n, f))
+                continue;
             if (is_binary(n, "== != -") || (is_call(n, "operator== operator!=") && n->count == 2))
                 check_self_comparison(n, f);
             else if (is_binary(n, "< <= > >=") && !f->unread && !check_bound(n, f))

@@ -28,8 +28,8 @@ static const node *error_source(const node *n, bool *unsigned_, int depth) {
         found = error_source(n->children[0], unsigned_, depth);
         found = found || is_binary(n, "/") ? found : error_source(n->children[1], unsigned_, depth);
     } else if (n->kind == CXCursor_ConditionalOperator && n->count == 3) {
-        *unsigned_ = true;
         found = error_source(n->children[1], unsigned_, depth);
+        *unsigned_ |= found && error_source(n->children[2], unsigned_, depth); /* d < 0 ? -d : d */
     } else if (n->kind == CXCursor_DeclRefExpr) {
         const variable_facts *facts = facts_of(n->target);
         for (int i = 0; i < facts->value_count && i < MOST_DEFINITIONS;
@@ -64,11 +64,57 @@ bool compares_two_results(const node *difference, const node *loop) {
     return true;
 }
 
+const node *signed_difference(const node *n) {
+    n = without_casts(n);
+    if (n->kind == CXCursor_DeclRefExpr && facts_of(n->target)->value_count == 1)
+        n = without_casts(facts_of(n->target)->values[0]);
+    return is_difference(n) ? n : NULL;
+}
+
+static bool has_same_operands(const node *a, const node *b) {
+    for (int side = 0; side < 2; side++)
+        if (is_same_value(a->children[0], b->children[side]) &&
+            is_same_value(a->children[1], b->children[1 - side]))
+            return true;
+    return a == b;
+}
+
+/* `d > tolerance || d < -tolerance`, and not `x - high > slack || low - x > slack`. */
+static bool is_bounded_both_ways(const node *n, const node *difference) {
+    const node *comparison = n->parent, *either = comparison ? comparison->parent : NULL;
+    if (!either || !is_binary(either, "||"))
+        return false;
+    const node *other = either->children[1 - comparison->position];
+    for (int side = 0; side < 2 && is_binary(other, "< <= > >="); side++) {
+        bool unsigned_ = false;
+        const node *opposite = error_source(other->children[side], &unsigned_, 0);
+        if (opposite && has_same_operands(difference, opposite))
+            return true;
+    }
+    return false;
+}
+
+bool names_other_quantity(const node *difference) {
+    return names_any(difference,
+                     "time sec _ms clock load temp limit bound upper lower max min cap");
+}
+
+bool names_two_results(const node *difference) {
+    for (int side = 0; side < 2; side++) {
+        const char *name = array_of(difference->children[side])->name;
+        if (mentions(name, "cpu gpu expected gold reference serial") ||
+            is_one_of(name, "ref h_ref want"))
+            return !names_other_quantity(difference);
+    }
+    return false;
+}
+
 const node *result_error(const node *n) {
     bool unsigned_ = false;
     const node *difference = is_floating(n) ? error_source(n, &unsigned_, 0) : NULL;
-    const bool two_sided = n->parent && n->parent->parent && is_binary(n->parent->parent, "||");
-    return difference && is_floating(difference) && (unsigned_ || two_sided) &&
+
+    return difference && is_floating(difference) &&
+                   (unsigned_ || is_bounded_both_ways(n, difference)) &&
                    compares_two_results(difference, enclosing_loop(difference)) &&
                    !guards_against_nan(root_of(difference))
                ? difference

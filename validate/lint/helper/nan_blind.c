@@ -23,35 +23,6 @@ static bool keeps_maximum(const node *comparison, const node *bound) {
     return false;
 }
 
-static bool steers_a_loop(const node *n) {
-    n = without_casts(n);
-    return n->kind == CXCursor_DeclRefExpr && facts_of(n->target)->steers_a_loop;
-}
-
-/* A maximum that is only shown does no harm beside `!(error <= tolerance)` on another measure. */
-static bool has_sound_check(const function *f, const node *maximum) {
-    FOR_EACH_NODE (n, f->root) {
-        if (!is_binary(n, "< <=") || !result_error(n->children[0]) ||
-            names_any(n->children[0], without_casts(maximum)->name))
-            continue;
-        const bool passes = n->parent->kind == CXCursor_ConditionalOperator &&
-                            says(n->parent->children[1], "pass success");
-        if (passes || (is_unary(n->parent, "!") && is_check(n, f)))
-            return true;
-    }
-    return false;
-}
-
-/* The largest change of a sweep looks just like the largest error, but for the loop around it. */
-static bool is_checking_maximum(const node *variable, const node *difference, const function *f) {
-    const node *outermost = enclosing_loop(difference);
-    while (outermost && enclosing_loop(outermost))
-        outermost = enclosing_loop(outermost);
-    return (names_any(variable, "err diff worst") || mentions(f->name, checker_words)) &&
-           !steers_a_loop(variable) && compares_two_results(difference, outermost) &&
-           !has_sound_check(f, variable);
-}
-
 /* Pixels and counts are often compared as floats, but are never NaN. */
 static bool is_between_integers(const node *difference) {
     return without_casts(difference->children[0])->number == INTEGER &&
@@ -65,15 +36,6 @@ static void report_blind_maximum(const node *n) {
                    .fix = "Count the elements with !(error <= tolerance), or test isnan(error)."});
 }
 
-/* Whether the branch that a true comparison takes is the one for a good result. */
-static bool true_means_pass(const node *comparison) {
-    const node *user = comparison->parent;
-    if (user->kind != CXCursor_IfStmt || comparison->position + 1 >= user->count)
-        return false;
-    const node *branch = user->children[comparison->position + 1];
-    return says(branch, "pass success") && !says(branch, "fail");
-}
-
 /* `if (fabs(dx - dy) > 1e-12) die("cells must be square");` holds no result. */
 static bool validates_arguments(const node *comparison, const node *difference, const function *f) {
     for (int side = 0; side < 2; side++)
@@ -84,24 +46,60 @@ static bool validates_arguments(const node *comparison, const node *difference, 
            !names_any(difference, result_words) && !says(user, result_words);
 }
 
+/* `cpu[i] - gpu[i] > tolerance`. Bounds and orderings are tested in the same way, so the names or
+ * the message must speak of results. */
+static const node *one_sided_error(const node *error, const node *comparison, const function *f) {
+    const node *difference = signed_difference(error), *user = whole_condition(comparison)->parent;
+    if (!difference || !is_floating(difference) || !is_elementwise(difference) ||
+        !compares_two_results(difference, enclosing_loop(difference)) ||
+        names_other_quantity(difference) || !has_tolerance(comparison))
+        return NULL;
+    double bound;
+    if (constant_value(comparison->children[1 - error->position], &bound) && bound <= 0)
+        return NULL; /* a test of the sign */
+    const bool verifies = is_one_of(f->name, "verify Verify") ||
+                          (mentions(f->name, checker_words) && mentions(f->name, "result output"));
+    return names_two_results(difference) || verifies || says(user, "mismatch") ? difference : NULL;
+}
+
+/* In `tolerance >= error` and `error <= worst` the larger side can derive from a difference too. */
+static bool has_error_as_limit(const node *limit, const node *difference) {
+    const node *other = result_error(limit);
+    return other && (is_elementwise(other) || !is_elementwise(difference));
+}
+
+static bool lets_nan_through(const node *difference, const function *f) {
+    return !is_between_integers(difference) && !guards_against_nan(f->root) &&
+           !f->behind_nan_test && !nan_is_stopped(difference, f);
+}
+
+static void report_blind_ordering(const node *n, const node *error, const node *limit,
+                                  bool one_sided) {
+    const char *measure = one_sided ? intern("fabs(%s)", quote(error)) : quote(error);
+    report((fault){.rule = FAIR_RULE_NAN_BLIND_COMPARE,
+                   .at = start_of(n),
+                   .message = "this comparison is false for NaN, so an output of NaNs passes",
+                   .fix = strcmp(quote(error), quote(limit)) == 0 || strstr(quote(n), "...")
+                              ? NULL
+                              : intern("Test !(%s %s %s).", measure,
+                                       n->op[1] == '=' ? "<" : "<=", quote(limit))});
+}
+
 void check_ordering(const node *n, const function *f) {
     const int larger = *n->op == '>' ? 0 : 1;
-    const node *error = n->children[larger], *limit = n->children[1 - larger];
-    if (!result_error(error) || is_between_integers(result_error(error)) ||
-        guards_against_nan(f->root) || f->behind_nan_test)
+    const node *error = n->children[larger], *limit = n->children[1 - larger],
+               *absolute = result_error(error),
+               *difference = absolute ? absolute : one_sided_error(error, n, f);
+    if (!difference)
         return;
     if (keeps_maximum(n, limit)) {
-        if (is_checking_maximum(limit, result_error(error), f))
+        if (absolute && is_checking_maximum(limit, difference, f) &&
+            lets_nan_through(difference, f))
             report_blind_maximum(n);
-    } else if (is_check(n, f) && !true_means_pass(n) && !steers_a_loop(error) &&
-               !validates_arguments(n, result_error(error), f)) {
-        report((fault){.rule = FAIR_RULE_NAN_BLIND_COMPARE,
-                       .at = start_of(n),
-                       .message = "this comparison is false for NaN, so an output of NaNs passes",
-                       .fix = strcmp(quote(error), quote(limit)) == 0 || strstr(quote(n), "...")
-                                  ? NULL
-                                  : intern("Test !(%s %s %s).", quote(error),
-                                           n->op[1] == '=' ? "<" : "<=", quote(limit))});
+    } else if (is_check(n, f) && !has_error_as_limit(limit, difference) &&
+               rejects_when_true(n, is_elementwise(difference), f) && !steers_a_loop(error) &&
+               !validates_arguments(n, difference, f) && lets_nan_through(difference, f)) {
+        report_blind_ordering(n, error, limit, !absolute);
     }
 }
 
@@ -113,9 +111,11 @@ void check_maximum(const node *n, const function *f) {
     const int kept = refers_to(maximum->arguments[0], variable)   ? 0
                      : refers_to(maximum->arguments[1], variable) ? 1
                                                                   : -1;
-    const node *difference = kept >= 0 ? result_error(maximum->arguments[1 - kept]) : NULL;
-    if (difference && !is_between_integers(difference) &&
-        is_checking_maximum(n->children[0], difference, f) && !guards_against_nan(f->root) &&
-        !f->behind_nan_test)
+    /* std::max returns its first argument when either is NaN. */
+    if (kept < 0 || (kept == 1 && strcmp(qualified_name(maximum->target), "std::max") == 0))
+        return;
+    const node *difference = result_error(maximum->arguments[1 - kept]);
+    if (difference && is_checking_maximum(n->children[0], difference, f) &&
+        lets_nan_through(difference, f))
         report_blind_maximum(maximum);
 }

@@ -97,3 +97,8 @@ bool says(const node *root, const char *words) {
             return true;
     return false;
 }
+
+bool steers_a_loop(const node *n) {
+    n = without_casts(n);
+    return n->kind == CXCursor_DeclRefExpr && facts_of(n->target)->steers_a_loop;
+}

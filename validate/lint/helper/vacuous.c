@@ -8,6 +8,22 @@ static void report_vacuous(const node *n, const char *message) {
     report((fault){.rule = FAIR_RULE_VACUOUS_COMPARE, .at = start_of(n), .message = message});
 }
 
+static void report_copy(const node *n, const node *a, const node *b) {
+    report_vacuous(
+        n, intern("one of %s and %s has just been copied from the other", quote(a), quote(b)));
+}
+
+bool check_copied_elements(const node *n, const function *f) {
+    const node *pair = result_error(n->children[0]);
+    pair = pair ? pair : result_error(n->children[1]);
+    pair = !pair && is_binary(n, "== !=") ? n : pair;
+    if (!pair || !loop_follows_copy(pair) || !is_check(n, f) ||
+        enclosing_loop(n) != enclosing_loop(pair))
+        return false;
+    report_copy(n, array_of(pair->children[0]), array_of(pair->children[1]));
+    return true;
+}
+
 bool check_bound(const node *n, const function *f) {
     const int larger = *n->op == '>' ? 0 : 1;
     double bound;
@@ -67,29 +83,6 @@ static bool compares_parameters(const function *f, int first, int second) {
     return false;
 }
 
-/* Whether the last thing done with either array, in this block, was to copy one over the other. */
-static bool is_fresh_copy(const node *a, const node *b, const node *use) {
-    if (a->kind != CXCursor_DeclRefExpr || b->kind != CXCursor_DeclRefExpr)
-        return false;
-    while (use->parent && use->parent->kind != CXCursor_CompoundStmt)
-        use = use->parent;
-    for (int i = use->parent ? use->position - 1 : -1; i >= 0; i--) {
-        const node *earlier = use->parent->children[i];
-        if (is_call(earlier, "memcpy memmove") && earlier->argument_count == 3) {
-            const node *to = earlier->arguments[0], *from = earlier->arguments[1];
-            if ((refers_to(to, a->target) && refers_to(from, b->target)) ||
-                (refers_to(to, b->target) && refers_to(from, a->target)))
-                return true;
-        }
-        FOR_EACH_NODE (n, earlier) /* any call may reach them through another name */
-            if (refers_to(n, a->target) || refers_to(n, b->target) ||
-                (n->kind == CXCursor_CallExpr && !is_call(n, "printf puts operator<<")) ||
-                (is_assignment(n) && n->children[0]->kind != CXCursor_DeclRefExpr))
-                return false;
-    }
-    return false;
-}
-
 /* Whether a checker holds an error against this parameter. */
 static bool is_tolerance(const function *f, int parameter) {
     FOR_EACH_NODE (n, parameter < f->parameter_count ? f->root : NULL)
@@ -117,9 +110,8 @@ void check_call(const node *call) {
             if (compares && is_same_value(a, b) && !constant_value(a, &value))
                 report_vacuous(call,
                                intern("%s() is given %s for both sides", call->name, quote(a)));
-            else if (compares && is_fresh_copy(a, b, call))
-                report_vacuous(call, intern("one of %s and %s has just been copied from the other",
-                                            quote(a), quote(b)));
+            else if (compares && call_follows_copy(call, a, b))
+                report_copy(call, a, b);
         }
     }
 }

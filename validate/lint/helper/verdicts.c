@@ -14,25 +14,32 @@ static const char verdict_words[] =
     "err fail mismatch wrong bad ok pass correct match valid success "
     "equal same differ flag good";
 
-/* Two of three signs, since a function may be named check_collision and a cutoff may be small. */
-static bool is_checker(const function *f, const node *comparison) {
-    bool tolerance = false, elementwise = false;
+bool has_tolerance(const node *comparison) {
     for (int side = 0; side < 2; side++) {
         double bound;
-        const node *limit = comparison->children[side], *difference = result_error(limit);
-        elementwise |= difference && is_elementwise(difference) && !f->on_device;
-        tolerance |= constant_value(limit, &bound)
-                         ? fabs(bound) < 1 || bound >= boundless_tolerance
-                         : names_any(limit, "eps tol thresh accura precis");
+        const node *limit = comparison->children[side];
+        if (constant_value(limit, &bound) ? fabs(bound) < 1 || bound >= boundless_tolerance
+                                          : names_any(limit, "eps tol thresh accura precis"))
+            return true;
     }
-    return tolerance + elementwise + mentions(f->name, checker_words) >= 2 &&
+    return false;
+}
+
+/* Two of three signs, since a function may be named check_collision and a cutoff may be small. */
+static bool is_checker(const function *f, const node *comparison) {
+    bool elementwise = false;
+    for (int side = 0; side < 2; side++) {
+        const node *difference = result_error(comparison->children[side]);
+        elementwise |= difference && is_elementwise(difference) && !f->on_device;
+    }
+    return has_tolerance(comparison) + elementwise + mentions(f->name, checker_words) >= 2 &&
            !mentions(f->name, settling_words);
 }
 
-static bool gives_verdict(const node *branch, const function *f, const node *comparison) {
-    if (says(branch, "converg") || names_any(branch, settling_words))
+static bool gives_verdict(const node *choice, const function *f, const node *comparison) {
+    if (says(choice, "converg") || names_any(choice, settling_words))
         return false;
-    FOR_EACH_NODE (n, branch) {
+    FOR_EACH_NODE (n, choice) {
         if (is_call(n, "exit abort __assert_fail") || n->kind == CXCursor_CXXThrowExpr ||
             (n->kind == CXCursor_ReturnStmt && strcmp(f->name, "main") == 0))
             return true;
@@ -40,7 +47,7 @@ static bool gives_verdict(const node *branch, const function *f, const node *com
             names_any(n->children[0], verdict_words))
             return true;
     }
-    return says(branch, verdict_words) || is_checker(f, comparison);
+    return says(choice, verdict_words) || is_checker(f, comparison);
 }
 
 bool is_check(const node *comparison, const function *f) {
