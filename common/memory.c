@@ -47,6 +47,11 @@ void fair_strings_add(fair_strings *list, const char *format, ...) {
     list->items = fair_grow(list->items, list->count, sizeof *list->items);
 }
 
+void fair_strings_add_each(fair_strings *list, const char *const texts[]) {
+    for (; *texts; texts++)
+        fair_strings_add(list, "%s", *texts);
+}
+
 void fair_strings_extend(fair_strings *list, const fair_strings *more) {
     for (size_t i = 0; i < more->count; i++)
         fair_strings_add(list, "%s", more->items[i]);

@@ -28,6 +28,7 @@ typedef struct {
 } fair_strings;
 
 void fair_strings_add(fair_strings *list, const char *format, ...) FAIR_PRINTF(2);
+void fair_strings_add_each(fair_strings *list, const char *const texts[]); /* up to a NULL */
 void fair_strings_extend(fair_strings *list, const fair_strings *more);
 bool fair_strings_contain(const fair_strings *list, const char *text);
 void fair_strings_sort(fair_strings *list);

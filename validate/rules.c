@@ -143,8 +143,7 @@ const fair_rule fair_rules[FAIR_RULE_COUNT] = {
          "A card at its power or temperature limit lowers its clocks, so the figure depends on "
          "cooling and on how long the run was.",
          "Report the clocks with the figure, and if heat is the reason let the card cool and "
-         "repeat; "
-         "`fairspeed burn` shows them."},
+         "repeat; `fairspeed burn` shows them."},
     [FAIR_RULE_NOISY_MACHINE] =
         {"noisy-machine", FAIR_WARNING, "samples scatter or drift",
          "Other work on the machine, or changing clocks, moved the times. The interval allows for "

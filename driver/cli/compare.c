@@ -105,13 +105,9 @@ static bool define_function(compare_job *job, fair_error *error) {
     fair_function *function = &job->comparison.function;
     fair_signature *signature = &function->signature;
     job->prototype = fair_format("%s", job->signature);
-    bool ok = fair_parse_signature(job->signature, "--signature", signature, error);
-    for (size_t i = 0; ok && i < job->outputs.count; i++)
-        for (char *rest = job->outputs.items[i], *name; ok && (name = strsep(&rest, ", "));)
-            ok = !*name || fair_signature_set_output(signature, name, error);
-    for (size_t i = 0; ok && i < job->scalars.count; i++)
-        for (char *rest = job->scalars.items[i], *pair; ok && (pair = strsep(&rest, ","));)
-            ok = fair_signature_set_scalar(signature, pair, error);
+    bool ok = fair_parse_signature(job->signature, "--signature", signature, error) &&
+              fair_signature_set_outputs(signature, &job->outputs, error) &&
+              fair_signature_set_scalars(signature, &job->scalars, error);
     for (size_t i = 0; ok && i < job->files.count; i++)
         ok = fair_inputs_set_file(&function->inputs, signature, job->files.items[i], error);
     for (size_t i = 0; ok && i < job->ranges.count; i++)

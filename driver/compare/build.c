@@ -131,23 +131,18 @@ static void choose_flags(job *self) {
         add_host_flag(self, "-fsingle-precision-constant");
 }
 
-static void add_words(fair_strings *argv, const char *const words[]) {
-    for (; *words; words++)
-        fair_strings_add(argv, "%s", *words);
-}
-
 static fair_strings command_of(const job *self) {
     fair_strings argv = {0};
     if (self->toolchain->prefix)
-        add_words(&argv, (const char *const *)self->toolchain->prefix);
+        fair_strings_add_each(&argv, (const char *const *)self->toolchain->prefix);
     char *include = fair_installed_path("include");
-    add_words(&argv, (const char *[]){self->compiler, "-shared", "-I", include, "-Xlinker",
-                                      "--no-undefined", NULL});
+    fair_strings_add_each(&argv, (const char *[]){self->compiler, "-shared", "-I", include,
+                                                  "-Xlinker", "--no-undefined", NULL});
     free(include);
 
     /* Drops the file's own main, and with it the need for whatever only that calls. */
     fair_strings_add(&argv, "%s-ffunction-sections", self->driver == CUDA ? "-Xcompiler=" : "");
-    add_words(&argv, (const char *[]){"-Xlinker", "--gc-sections", NULL});
+    fair_strings_add_each(&argv, (const char *[]){"-Xlinker", "--gc-sections", NULL});
 
     if (self->driver == CXX)
         fair_strings_add(&argv, "-xc");
@@ -161,7 +156,7 @@ static fair_strings command_of(const job *self) {
     if (real) /* so that -lcublas is found again when the module is loaded */
         fair_strings_add(&argv, "-Xlinker=-rpath=%.*s../lib64", (int)(basename(real) - real), real);
     free(real);
-    add_words(&argv, (const char *[]){"-lm", "-lpthread", "-o", NULL});
+    fair_strings_add_each(&argv, (const char *[]){"-lm", "-lpthread", "-o", NULL});
     fair_strings_add(&argv, "%s/module.so", self->folder);
     return argv;
 }

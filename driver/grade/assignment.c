@@ -49,14 +49,10 @@ static bool define_function(reader *self) {
     fair_error *error = self->file.error;
     if (!fair_parse_signature(self->signature, "signature", signature, error))
         return blame(self, SIGNATURE);
-    for (size_t i = 0; i < self->outputs.count; i++)
-        for (char *rest = self->outputs.items[i], *name; (name = strsep(&rest, ", "));)
-            if (*name && !fair_signature_set_output(signature, name, error))
-                return blame(self, OUTPUTS);
-    for (size_t i = 0; i < self->params.count; i++)
-        for (char *rest = self->params.items[i], *pair; (pair = strsep(&rest, ","));)
-            if (!fair_signature_set_scalar(signature, pair, error))
-                return blame(self, PARAMS);
+    if (!fair_signature_set_outputs(signature, &self->outputs, error))
+        return blame(self, OUTPUTS);
+    if (!fair_signature_set_scalars(signature, &self->params, error))
+        return blame(self, PARAMS);
     for (size_t i = 0; i < self->ranges.count; i++)
         if (!fair_inputs_set_range(&function->inputs, signature, self->ranges.items[i], error))
             return blame(self, RANGES);

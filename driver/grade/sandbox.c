@@ -37,12 +37,7 @@ static const char *const kept_prefixes[] = {"PATH=",         "CUDA_",         "N
                                             "HWLOC_",        "SLURM_CPUS_",   "FAIRSPEED_",
                                             "ASAN_OPTIONS=", "UBSAN_OPTIONS="};
 
-#define ADD(list, ...) add_words(list, (const char *[]){__VA_ARGS__, NULL})
-
-static void add_words(fair_strings *list, const char *const words[]) {
-    for (; *words; words++)
-        fair_strings_add(list, "%s", *words);
-}
+#define ADD(list, ...) fair_strings_add_each(list, (const char *[]){__VA_ARGS__, NULL})
 
 static void keep_environment(fair_strings *words) {
     ADD(words, "env", "-i", "LC_ALL=C", "CCACHE_DISABLE=1");

@@ -163,8 +163,8 @@ static bool spawn(fair_worker *worker, fair_error *error) {
     fair_strings argv = {0};
     if (worker->wrapper)
         fair_strings_extend(&argv, worker->wrapper);
-    for (char *const *word = worker->prefix; word && *word; word++)
-        fair_strings_add(&argv, "%s", *word);
+    if (worker->prefix)
+        fair_strings_add_each(&argv, (const char *const *)worker->prefix);
     char *program = fair_installed_path("lib/fairspeed/fairspeed-worker");
     fair_strings_add(&argv, "%s", program);
     free(program);

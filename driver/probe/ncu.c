@@ -159,12 +159,13 @@ static fair_strings words_for(const char *ncu, const fair_ncu_job *job, int grou
                               const char *log_path) {
     fair_strings names = {0}, words = {0};
     for (int i = 0; i < FAIR_COUNT_OF(metrics); i++) {
-        /* A name that the card lacks is an error, where a pattern need only match something. */
-        if (i + 1 < FAIR_COUNT_OF(metrics) && metrics[i + 1].weight < 0)
+        if (!(metrics[i].group & (unsigned)groups) || metrics[i].weight < 0)
             continue;
-        if (metrics[i].group & (unsigned)groups && metrics[i].weight < 0)
-            fair_strings_add(&names, "regex:^(%s|%s)$", metrics[i - 1].name, metrics[i].name);
-        else if (metrics[i].group & (unsigned)groups)
+        /* One that is taken away is asked for with the one before it: a name that the card lacks
+         * is an error, where a pattern need only match something. */
+        if (i + 1 < FAIR_COUNT_OF(metrics) && metrics[i + 1].weight < 0)
+            fair_strings_add(&names, "regex:^(%s|%s)$", metrics[i].name, metrics[i + 1].name);
+        else
             fair_strings_add(&names, "%s", metrics[i].name);
     }
     char *list = fair_strings_join(&names, ",");

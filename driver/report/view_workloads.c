@@ -16,6 +16,15 @@ char *fair_workload_title(const json_t *workload) {
     return fair_format("%s%s%s", fair_text_at(workload, "name"), *layout ? ", " : "", layout);
 }
 
+static char *title_with_size(const json_t *workload) {
+    char *title = fair_workload_title(workload);
+    char *size = fair_size_text(fair_json_at(workload, "size"));
+    char *both = fair_format("%s (%s)", title, size);
+    free(title);
+    free(size);
+    return both;
+}
+
 char *fair_distinct_title(const json_t *workloads, size_t index) {
     enum { MOST_LAYOUTS = 3 };
     const json_t *workload = json_array_get(workloads, index);
@@ -26,12 +35,7 @@ char *fair_distinct_title(const json_t *workloads, size_t index) {
         shared |= other && fair_text_is(other, "name", fair_text_at(workload, "name")) &&
                   !json_equal(fair_json_at(other, "size"), fair_json_at(workload, "size"));
     }
-    char *title = fair_workload_title(workload),
-         *size = fair_size_text(fair_json_at(workload, "size"));
-    char *distinct = fair_format(shared ? "%s (%s)" : "%s%.0s", title, size);
-    free(title);
-    free(size);
-    return distinct;
+    return shared ? title_with_size(workload) : fair_workload_title(workload);
 }
 
 bool fair_has_users_rows(const json_t *workload) {
@@ -340,11 +344,9 @@ static void view_sweep(fair_page *page, const json_t *workload) {
 }
 
 void fair_view_workload(fair_page *page, const json_t *workload) {
-    char *title = fair_workload_title(workload);
-    char *size = fair_size_text(fair_json_at(workload, "size"));
-    fair_heading(page, "%s (%s)", title, size);
+    char *title = title_with_size(workload);
+    fair_heading(page, "%s", title);
     free(title);
-    free(size);
 
     view_speedups(page, workload);
     fair_view_ladder(page, workload);
@@ -373,15 +375,14 @@ void fair_view_method(fair_page *page, const json_t *document) {
                 "(--repeat shows how far). ~ is estimated from a slice of the problem. Roofline is "
                 "the share of what that side's measured ceilings allow.",
                 fair_whole(rounds).text, fair_text_at(document, "settings.cache"));
-    if (isfinite(startup_s))
-        fair_remark(
-            page, "%s",
-            fair_has_users_rows(json_array_get(fair_json_at(document, "workloads"), 0))
-                ? "Time, the rates and Roofline include the launch and the wait, and On GPU "
-                  "the launch, which hold down the figures of a short kernel."
-                : "Time and the rates include the launch and the wait. On GPU is the "
-                  "kernels alone, and Roofline is worked out from it.");
-    if (isfinite(startup_s))
-        fair_remark(page, "Starting the GPU took %s, once. No speedup includes that.",
-                    fair_seconds(startup_s).text);
+    if (!isfinite(startup_s))
+        return;
+    fair_remark(page, "%s",
+                fair_has_users_rows(json_array_get(fair_json_at(document, "workloads"), 0))
+                    ? "Time, the rates and Roofline include the launch and the wait, and On GPU "
+                      "the launch, which hold down the figures of a short kernel."
+                    : "Time and the rates include the launch and the wait. On GPU is the "
+                      "kernels alone, and Roofline is worked out from it.");
+    fair_remark(page, "Starting the GPU took %s, once. No speedup includes that.",
+                fair_seconds(startup_s).text);
 }

@@ -1,6 +1,5 @@
 #include "tests/audit/programs.h"
 
-#include "driver/audit/compilers.h"
 #include "validate/audit/tokens.h"
 
 #define SPECIMEN(name, ...)                                                                        \
@@ -56,13 +55,6 @@ const test_program cuda_programs[CUDA_PROGRAM_COUNT] = {
      {"--build", "gcc -O2 -fopenmp pair_wall.c -o cpu && nvcc -O2 pair_warm.cu -o gpu", "--cpu",
       "./cpu", "--gpu", "./gpu"}},
 };
-
-const char *missing_nvcc(void) {
-    char *nvcc = fair_find_cuda_tool("nvcc");
-    const char *missing = nvcc ? NULL : "nvcc is not installed";
-    free(nvcc);
-    return missing;
-}
 
 outcome audit_in(const char *folder, const char *const words[]) {
     const char *argv[40] = {"env",   "-C",     folder, built_path("bin/fairspeed"),

@@ -31,7 +31,4 @@ const json_t *assert_finding(const json_t *document, const char *rule, int line)
 void assert_no_finding(const json_t *document, const char *rule);
 const char *json_text_of(const json_t *value);
 
-/* For SUITE_NEEDS. */
-const char *missing_nvcc(void);
-
 #endif

@@ -6,6 +6,7 @@
 
 #include "driver/audit/compilers.h"
 #include "driver/audit/machine.h"
+#include "tests/support/devices.h"
 
 enum { REPEATS = 5 };
 
@@ -14,7 +15,7 @@ static const char *missing(void) {
     json_t *gpu = fair_traceable_gpu(&error);
     const bool real = gpu && json_is_false(json_object_get(gpu, "simulated"));
     json_decref(gpu);
-    return real ? missing_nvcc() : "there is no GPU that can be traced";
+    return real ? nvcc_missing() : "there is no GPU that can be traced";
 }
 
 SUITE_NEEDS(missing)

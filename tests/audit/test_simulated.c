@@ -2,13 +2,14 @@
  * simulated GPU of stand_in/. */
 #include "tests/audit/programs.h"
 #include "tests/probe/steady.h"
+#include "tests/support/devices.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
 static const char *missing(void) {
     return access(built_path("tests/stand_in/libcuda.so.1"), R_OK) == 0
-               ? missing_nvcc()
+               ? nvcc_missing()
                : "built without CUDA or CUPTI";
 }
 

@@ -1,13 +1,5 @@
 /* Users' .cu files compile and link with the real nvcc, which needs no GPU. */
-#include "common/compiling.h"
 #include "tests/compare/comparing.h"
-
-static const char *nvcc_missing(void) {
-    char *path = fair_find_cuda_tool("nvcc");
-    const char *missing = path ? NULL : "no nvcc";
-    free(path);
-    return missing;
-}
 
 SUITE_NEEDS(nvcc_missing)
 

@@ -1,13 +1,5 @@
 /* The real nvcc, in the sandbox. With no GPU to run on, the function stays on the host. */
-#include "common/compiling.h"
 #include "tests/grade/grading.h"
-
-static const char *nvcc_missing(void) {
-    char *path = fair_find_cuda_tool("nvcc");
-    const char *missing = path ? NULL : "no nvcc";
-    free(path);
-    return missing;
-}
 
 SUITE_NEEDS(nvcc_missing)
 

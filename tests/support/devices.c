@@ -1,5 +1,6 @@
 #include "tests/support/devices.h"
 
+#include "common/compiling.h"
 #include "driver/measure/lab.h"
 #include "tests/support/test.h"
 
@@ -22,5 +23,12 @@ const char *gpu_missing(void) {
     fair_lab *lab = fair_lab_open(&(fair_lab_options){.device = 0}, &error);
     const char *missing = lab ? NULL : text_of("no GPU (%s)", error.message);
     fair_lab_close(lab);
+    return missing;
+}
+
+const char *nvcc_missing(void) {
+    char *nvcc = fair_find_cuda_tool("nvcc");
+    const char *missing = nvcc ? NULL : "nvcc is not installed";
+    free(nvcc);
     return missing;
 }

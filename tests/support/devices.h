@@ -6,7 +6,8 @@ void use_test_workloads(void); /* those in the build tree's tests/workloads */
 void use_device_double(void);  /* and the test workloads */
 void use_no_device(void);
 
-/* For SUITE_NEEDS: NULL if there is a real GPU, or why there is none. */
-const char *gpu_missing(void);
+/* For SUITE_NEEDS: NULL if there is one, or why there is none. */
+const char *gpu_missing(void); /* a real one */
+const char *nvcc_missing(void);
 
 #endif

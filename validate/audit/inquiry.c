@@ -58,6 +58,14 @@ double fair_figure_of(const fair_inquiry *inquiry, const fair_timer *timer, fair
     return fair_median(samples.values, samples.count);
 }
 
+fair_warm_time fair_warm_time_of(const fair_inquiry *inquiry, const fair_timer *timer) {
+    const double rerun_s = fair_figure_of(inquiry, timer, FAIR_WARM_START, FAIR_WARM);
+    if (!isnan(rerun_s))
+        return (fair_warm_time){.seconds = rerun_s};
+    return (fair_warm_time){.seconds = fair_figure_of(inquiry, timer, FAIR_AS_BUILT, FAIR_WARM),
+                            .is_estimate = true};
+}
+
 /* One upload may serve many timed steps. It is shared among as many as the CPU has too: if the CPU
  * does the job once and the GPU ten times, each of those is a whole job and needs its own copies.
  */

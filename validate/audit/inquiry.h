@@ -36,6 +36,14 @@ fair_samples fair_samples_of(const fair_inquiry *inquiry, const fair_timer *time
 double fair_figure_of(const fair_inquiry *inquiry, const fair_timer *timer, fair_variant variant,
                       fair_figure figure);
 
+/* A timer's work without start-up: from the rerun that starts warm, or else estimated. */
+typedef struct {
+    double seconds;
+    bool is_estimate;
+} fair_warm_time;
+
+fair_warm_time fair_warm_time_of(const fair_inquiry *inquiry, const fair_timer *timer);
+
 /* The copies that the timer leaves out, to each of its intervals. */
 fair_samples fair_outside_copies(const fair_inquiry *inquiry, const fair_timer *timer,
                                  fair_variant variant);

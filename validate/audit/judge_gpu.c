@@ -114,9 +114,7 @@ static double jit_seconds(const fair_inquiry *inquiry, const fair_timer *timer) 
 static void judge_startup(const fair_inquiry *inquiry, const fair_timer *timer) {
     if (!fair_times_startup(timer))
         return;
-    const double rerun_s = fair_figure_of(inquiry, timer, FAIR_WARM_START, FAIR_WARM);
-    const double warm_s =
-        isnan(rerun_s) ? fair_figure_of(inquiry, timer, FAIR_AS_BUILT, FAIR_WARM) : rerun_s;
+    const fair_warm_time warm = fair_warm_time_of(inquiry, timer);
     const double cold_s = fair_figure_of(inquiry, timer, FAIR_AS_BUILT, FAIR_AWAITED);
     const double jit_s = jit_seconds(inquiry, timer);
     fair_strings parts = {0};
@@ -131,13 +129,13 @@ static void judge_startup(const fair_inquiry *inquiry, const fair_timer *timer) 
                                         fair_seconds(jit_s).text)
                           : NULL;
     fair_accuse(inquiry, timer, timer->stop,
-                (fair_finding){FAIR_RULE_STARTUP_TIMED, .effect = fmax(1, cold_s / warm_s),
+                (fair_finding){FAIR_RULE_STARTUP_TIMED, .effect = fmax(1, cold_s / warm.seconds),
                                .minor = timer->kind == FAIR_COPY_TIMER ||
                                         has_fairer_twin(&inquiry->all, timer, is_warm)},
                 "In the first run the timer enclosed %s%s. The work takes %s with start-up and %s "
                 "without (%s), so the GPU looks slower than it is.",
-                list, jit ? jit : "", fair_seconds(cold_s).text, fair_seconds(warm_s).text,
-                isnan(rerun_s) ? "estimated" : "measured in a rerun");
+                list, jit ? jit : "", fair_seconds(cold_s).text, fair_seconds(warm.seconds).text,
+                warm.is_estimate ? "estimated" : "measured in a rerun");
     free(jit);
     free(list);
     fair_strings_free(&parts);
@@ -188,9 +186,7 @@ static void judge_device_debug(const fair_inquiry *inquiry) {
                          "The kernels are built with -G.");
         return;
     }
-    const double rerun_s = fair_figure_of(inquiry, timer, FAIR_WARM_START, FAIR_WARM);
-    const double debug_s =
-        isnan(rerun_s) ? fair_figure_of(inquiry, timer, FAIR_AS_BUILT, FAIR_WARM) : rerun_s;
+    const double debug_s = fair_warm_time_of(inquiry, timer).seconds;
     const double plain_s = fair_figure_of(inquiry, timer, FAIR_DEVICE_OPTIMISED, FAIR_WARM);
     const fair_finding finding = {FAIR_RULE_DEVICE_DEBUG, .effect = debug_s / plain_s};
     if (isnan(plain_s))

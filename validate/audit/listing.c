@@ -24,8 +24,7 @@ static double should_read_s(const fair_inquiry *inquiry, const fair_timer *timer
         return fair_figure_of(inquiry, timer, FAIR_AS_BUILT, FAIR_READ);
     if (!fair_times_startup(timer))
         return fair_figure_of(inquiry, timer, FAIR_AS_BUILT, FAIR_AWAITED);
-    const double rerun_s = fair_figure_of(inquiry, timer, FAIR_WARM_START, FAIR_WARM);
-    return isnan(rerun_s) ? fair_figure_of(inquiry, timer, FAIR_AS_BUILT, FAIR_WARM) : rerun_s;
+    return fair_warm_time_of(inquiry, timer).seconds;
 }
 
 static json_t *contents_json(const fair_inquiry *inquiry, const fair_timer *timer) {

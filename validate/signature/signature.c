@@ -45,13 +45,21 @@ bool fair_signature_has_type(const fair_signature *signature, fair_type type) {
     return false;
 }
 
-bool fair_signature_set_output(fair_signature *signature, const char *name, fair_error *error) {
+static bool set_output(fair_signature *signature, const char *name, fair_error *error) {
     fair_argument *array = (fair_argument *)fair_argument_named(signature, name);
     if (!array || array->kind != FAIR_ARRAY_ARGUMENT)
         return fair_bad_input(error, "%s has no array called '%s'", signature->name, name);
     if (array->access == FAIR_INPUT)
         return fair_bad_input(error, "%s is const, so it cannot be an output", name);
     array->access = FAIR_OUTPUT;
+    return true;
+}
+
+bool fair_signature_set_outputs(fair_signature *signature, fair_strings *lists, fair_error *error) {
+    for (size_t i = 0; i < lists->count; i++)
+        for (char *rest = lists->items[i], *name; (name = strsep(&rest, ", "));)
+            if (*name && !set_output(signature, name, error))
+                return false;
     return true;
 }
 
@@ -100,6 +108,14 @@ bool fair_signature_set_scalar(fair_signature *signature, const char *assignment
     const bool ok = set_scalar(signature, name, equals + 1, error);
     free(name);
     return ok;
+}
+
+bool fair_signature_set_scalars(fair_signature *signature, fair_strings *lists, fair_error *error) {
+    for (size_t i = 0; i < lists->count; i++)
+        for (char *rest = lists->items[i], *pair; (pair = strsep(&rest, ","));)
+            if (!fair_signature_set_scalar(signature, pair, error))
+                return false;
+    return true;
 }
 
 void fair_signature_widen(fair_signature *signature) {

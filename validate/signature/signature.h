@@ -69,12 +69,16 @@ const fair_argument *fair_argument_named(const fair_signature *signature, const 
 bool fair_size_is_extent(const fair_signature *signature, int slot);
 bool fair_signature_has_type(const fair_signature *signature, fair_type type);
 
-/* Makes an array a pure output: it is poisoned before each call. */
-bool fair_signature_set_output(fair_signature *signature, const char *name, fair_error *error);
+/* Makes arrays pure outputs: they are poisoned before each call. Each list, such as "x,y", is cut
+ * up in place. */
+bool fair_signature_set_outputs(fair_signature *signature, fair_strings *lists, fair_error *error);
 
 /* "a=2.5" sets a scalar. An integer that is no array's extent becomes one. */
 bool fair_signature_set_scalar(fair_signature *signature, const char *assignment,
                                fair_error *error);
+
+/* The same for lists such as "a=2.5,k=3", which are cut up in place. */
+bool fair_signature_set_scalars(fair_signature *signature, fair_strings *lists, fair_error *error);
 
 /* The same function with double in place of float. Scalars keep their values. */
 void fair_signature_widen(fair_signature *signature);

@@ -4,6 +4,9 @@
 
 #include "validate/lint/helper/tree.h"
 
+/* How far a value is traced back: the depth of definitions, and how many of each variable's. */
+enum { DEEPEST_DEFINITION = 4, MOST_DEFINITIONS = 4 };
+
 /* No error of a float computation comes near this, short of infinity. */
 extern const double boundless_tolerance;
 

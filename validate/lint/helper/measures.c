@@ -2,9 +2,6 @@
 #include "validate/lint/helper/comparisons.h"
 #include "validate/lint/helper/variables.h"
 
-/* How far a measure of error is traced back through variables and calls. */
-enum { DEEPEST_DEFINITION = 4, MOST_DEFINITIONS = 4 };
-
 const char absolute_values[] = "fabs fabsf fabsl abs labs llabs";
 static const char solver_words[] = "old prev last next new converg resid change iter";
 

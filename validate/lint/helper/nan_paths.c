@@ -3,8 +3,8 @@
 #include "validate/lint/helper/comparisons.h"
 #include "validate/lint/helper/variables.h"
 
-/* How far values are traced through variables, and through calls. */
-enum { DEEPEST_DEFINITION = 4, MOST_DEFINITIONS = 4, DEEPEST_CALL = 2 };
+/* How far values are traced through calls. */
+enum { DEEPEST_CALL = 2 };
 
 /* The declarations of the two arrays or numbers that are compared; null for a constant. */
 typedef struct {
