@@ -34,9 +34,11 @@ static void free_outputs(fair_worker *worker, const fair_instance *instance) {
     worker->output_count = kept;
 }
 
+/* It is woken before it is told to end. A later SIGCONT could cancel the stop that a leak checker
+ * waits for as the process exits. */
 static fair_ending end_process(fair_worker *worker, double grace_s) {
-    close(worker->channel);
     kill(-worker->pid, SIGCONT);
+    close(worker->channel);
     fair_ending ending = fair_process_finish(worker->pid, grace_s);
     if (worker->prefix && ending.how == FAIR_EXITED && ending.code > 128 &&
         ending.code < 128 + NSIG) {
