@@ -243,12 +243,6 @@ static bool is_small(const fair_call *call) {
     return !is_worth_sharing(call->size[M] * call->size[N] * (int)sizeof(float));
 }
 
-/* A small job is nothing but waiting for memory, so it is best to ask for everything at once. */
-static inline void prefetch_all(const float *from, int64_t count) {
-    for (int64_t i = 0; i < count; i += LINE_FLOATS)
-        prefetch_to_l2(from, i);
-}
-
 static void compute_small(const fair_call *call, block_fn *block) {
     prefetch_all(call->array[Y], call->size[M]);
     prefetch_all(call->array[X], call->size[N]);

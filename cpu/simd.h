@@ -83,6 +83,12 @@ VEC_INLINE void prefetch_to_l2(const float *from, int64_t ahead) {
     __builtin_prefetch((const void *)((uintptr_t)from + (uintptr_t)ahead * sizeof(float)), 0, 2);
 }
 
+/* A small job is nothing but waiting for memory, so it is best to ask for everything at once. */
+VEC_INLINE void prefetch_all(const float *from, int64_t count) {
+    for (int64_t i = 0; i < count; i += LINE_FLOATS)
+        prefetch_to_l2(from, i);
+}
+
 /* A Zen 5's prefetchers can be a tenth faster when they are left alone, so some kernels also try
  * NO_PREFETCH as their distance. */
 enum { NO_PREFETCH = -1 };

@@ -12,7 +12,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const double longest_rung_call_s = 0.25;
+static const double longest_rung_call_s = 0.125;
 static const double first_slice_work = 3e7; /* flops or bytes: 0.1 s for the worst of loops */
 static const double settled_within = 0.05, most_warm_up_s = 0.5;
 static const double long_call_s = 0.05; /* in which a first call's extra costs are lost */
@@ -116,12 +116,12 @@ static bool choose_slices(fair_measurement *measurement, fair_error *error) {
 
 /* ---- 2. Tuning and warming up. These calls are checked like any other, but give no sample. */
 
-/* A first call may have to load its kernel, so a tuning is given up only if it is far behind, or is
- * as slow as a rung. A lone one has nothing to be compared with. */
-static bool is_worth_another_call(const fair_row *row, int tuning, int best) {
-    const double least_s = row->tuning_s[tuning];
+/* A tuning is given up if it is far behind, or as slow as a rung. But its first call may have had
+ * to load a kernel. A lone one has nothing to be compared with. */
+static bool is_worth_another_call(const fair_row *row, int tuning, int best, int calls_made) {
+    const double least_s = row->tuning_s[tuning], loading_s = calls_made == 1 ? long_call_s : 0;
     return row->info.tunings[1] && least_s <= longest_rung_call_s &&
-           least_s <= fmax(long_call_s, contender_within * row->tuning_s[best]);
+           least_s <= fmax(loading_s, contender_within * row->tuning_s[best]);
 }
 
 static bool tune(fair_measurement *measurement, fair_row *row, int calls, fair_error *error) {
@@ -129,7 +129,7 @@ static bool tune(fair_measurement *measurement, fair_row *row, int calls, fair_e
     int best = 0;
     for (int call = 0; call < calls; call++) {
         for (int i = 0; i < FAIR_MAX_TUNINGS && tunings[i] && row->status == FAIR_PASS; i++) {
-            if (call > 0 && !is_worth_another_call(row, i, best))
+            if (call > 0 && !is_worth_another_call(row, i, best, call))
                 continue;
             double seconds;
             row->tuning = tunings[i];
@@ -198,9 +198,11 @@ static bool warm_up(fair_measurement *measurement, fair_row *row, fair_error *er
     if (never_called && !fair_trial(measurement, row, fair_row_transfer(row), &first, error))
         return false;
     row->first_call_s = first.host_s;
-    return tune(measurement, row, TUNING_CALLS, error) &&
-           settle(measurement, row, fair_row_transfer(row), &row->settled_s, error) &&
-           choose_team(measurement, row, error);
+    if (!tune(measurement, row, TUNING_CALLS, error))
+        return false;
+    return row->instance != measurement->instance || /* choosing its slice has warmed it */
+           (settle(measurement, row, fair_row_transfer(row), &row->settled_s, error) &&
+            choose_team(measurement, row, error));
 }
 
 /* At small sizes one thread beats all cores, so a rung may turn out to be the one to beat. */
@@ -293,37 +295,44 @@ static void shuffle(turn turns[], size_t count, fair_random *random) {
     }
 }
 
-/* Unlike a shared CPU's, a GPU's ceilings hardly move, so between sparse rounds they stand. */
-static void keep_gpu_ceilings(fair_measurement *measurement, int round) {
-    double *const series[] = {measurement->gflops[FAIR_GPU], measurement->gflops_fp64[FAIR_GPU],
-                              measurement->gbps[FAIR_GPU], measurement->writing_gbps[FAIR_GPU]};
-    for (int i = 0; i < FAIR_COUNT_OF(series); i++)
-        series[i][round] = series[i][round - 1];
+/* Whether the workload's arithmetic, or else its traffic, may be what limits a side. */
+static bool may_limit(const fair_measurement *measurement, fair_side side, bool arithmetic) {
+    const fair_instance *instance = measurement->instance;
+    const double gflops = fmin(measurement->gflops[side][0], measurement->gflops_fp64[side][0]);
+    const double arithmetic_s = instance->flops / gflops,
+                 traffic_s = instance->bytes / measurement->gbps[side][0];
+    return 4 * (arithmetic ? arithmetic_s : traffic_s) > (arithmetic ? traffic_s : arithmetic_s);
+}
+
+/* A shared CPU's ceilings drift, so one that may limit the workload is probed in every round. Any
+ * other stands from one sparse round to the next. */
+static bool probe_ceiling(fair_measurement *measurement, fair_side side, fair_probe_kind kind,
+                          double series[FAIR_FULL_ROUNDS], int round, fair_error *error) {
+    const bool arithmetic = (int)kind >= FAIR_STREAM_KINDS;
+    if (round == 0 || is_sparse_round(round, measurement->settings->rounds) ||
+        (side == FAIR_CPU && may_limit(measurement, side, arithmetic)))
+        return fair_testbed_probe(measurement->testbed, side, kind,
+                                  arithmetic ? 0 : FAIR_FROM_MEMORY, &series[round], error);
+    series[round] = series[round - 1];
+    return true;
 }
 
 static bool probe_ceilings(fair_measurement *measurement, fair_side side, int round,
                            fair_error *error) {
-    fair_testbed *testbed = measurement->testbed;
     const fair_probe_kind like = fair_probe_like(measurement->instance);
     const bool in_doubles = fair_instance_has_type(measurement->instance, FAIR_F64) &&
                             !fair_instance_has_type(measurement->instance, FAIR_F32);
-    const int rounds = measurement->settings->rounds;
-    if (side == FAIR_GPU && round == rounds / 2 && !fair_probe_link(measurement, error))
-        return false;
-    if (side == FAIR_GPU && round > 0 && !is_sparse_round(round, rounds)) {
-        keep_gpu_ceilings(measurement, round);
-        return true;
-    }
-    if (in_doubles && !fair_testbed_probe(testbed, side, FAIR_PROBE_FP64, 0,
-                                          &measurement->gflops_fp64[side][round], error))
-        return false;
-    return fair_testbed_probe(testbed, side, FAIR_PROBE_READ, FAIR_FROM_MEMORY,
-                              &measurement->gbps[side][round], error) &&
+    const bool links = side == FAIR_GPU && round == measurement->settings->rounds / 2;
+    return (!links || fair_probe_link(measurement, error)) &&
+           (!in_doubles || probe_ceiling(measurement, side, FAIR_PROBE_FP64,
+                                         measurement->gflops_fp64[side], round, error)) &&
+           probe_ceiling(measurement, side, FAIR_PROBE_READ, measurement->gbps[side], round,
+                         error) &&
            (like == FAIR_PROBE_READ ||
-            fair_testbed_probe(testbed, side, like, FAIR_FROM_MEMORY,
-                               &measurement->writing_gbps[side][round], error)) &&
-           fair_testbed_probe(testbed, side, FAIR_PROBE_FP32, 0, &measurement->gflops[side][round],
-                              error);
+            probe_ceiling(measurement, side, like, measurement->writing_gbps[side], round,
+                          error)) &&
+           probe_ceiling(measurement, side, FAIR_PROBE_FP32, measurement->gflops[side], round,
+                         error);
 }
 
 static bool take_sample(fair_measurement *measurement, fair_row *row, fair_transfer transfer,

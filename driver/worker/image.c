@@ -157,10 +157,15 @@ typedef struct {
 } fingerprint_job;
 
 static void fingerprint_share(int64_t begin, int64_t end, void *context) {
+    enum { LINE_WORDS = 8, AHEAD_WORDS = 512 };
     fingerprint_job *job = context;
     uint64_t sum = 0;
-    for (int64_t i = begin; i < end; i++)
-        sum += fair_fingerprint_term(job->words[i], (uint64_t)i);
+    for (int64_t line = begin; line < end; line += LINE_WORDS) {
+        __builtin_prefetch(job->words + (line + AHEAD_WORDS < end ? line + AHEAD_WORDS : line), 0,
+                           2);
+        for (int64_t i = line; i < line + LINE_WORDS && i < end; i++)
+            sum += fair_fingerprint_term(job->words[i], (uint64_t)i);
+    }
     job->sum += sum;
 }
 
