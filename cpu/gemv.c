@@ -167,6 +167,10 @@ static span add_short_columns(const fair_call *call, span rows, span columns, fl
 /* Every column passes over y, so a long y is taken in bands that stay in the L2 cache. */
 static void column_major_block(const fair_call *call, span rows, span columns, float *y) {
     enum { BAND_ROWS = 32768, SHORT_COLUMN = 4 * LINE_FLOATS };
+    if (call->size[M] == 1) { /* which is stored the same either way */
+        row_major_block(call, rows, columns, y);
+        return;
+    }
     if (call->size[M] <= SHORT_COLUMN)
         columns = add_short_columns(call, rows, columns, y);
     const int64_t gap = (columns.end - columns.begin) / STREAMS;

@@ -28,10 +28,18 @@ static void run_naive(const fair_call *call) {
  * The hardware prefetches each stream only so far ahead, and stops at each page. So a span is cut
  * into several streams that advance side by side, and their lines are asked for early. Streaming
  * stores would save nothing here, since each line of y has to be read anyway. With NO_PREFETCH the
- * plain loop at the end does it all, which suits a Zen 5 better.
+ * plain loop does it all, which suits a Zen 5 better.
  */
 
 enum { STREAMS = 4 };
+
+VEC_INLINE void update_plainly(float a, const float *x, float *y, span piece) {
+    int64_t i = piece.begin;
+    for (; i + VEC_LANES <= piece.end; i += VEC_LANES)
+        vec_store(y + i, a * vec_load(x + i) + vec_load(y + i));
+    const int64_t left = piece.end - i;
+    vec_store_first(y + i, a * vec_load_first(x + i, left) + vec_load_first(y + i, left), left);
+}
 
 static void update_span(const fair_call *call, span piece) {
     const float a = *(const float *)call->array[A], *x = call->array[X];
@@ -51,11 +59,7 @@ static void update_span(const fair_call *call, span piece) {
                 vec_store(y + line + v, a * vec_load(x + line + v) + vec_load(y + line + v));
         }
     }
-    int64_t i = piece.begin + STREAMS * length;
-    for (; i + VEC_LANES <= piece.end; i += VEC_LANES)
-        vec_store(y + i, a * vec_load(x + i) + vec_load(y + i));
-    const int64_t left = piece.end - i;
-    vec_store_first(y + i, a * vec_load_first(x + i, left) + vec_load_first(y + i, left), left);
+    update_plainly(a, x, y, (span){piece.begin + STREAMS * length, piece.end});
 }
 
 static void run_simd(const fair_call *call) {
@@ -67,10 +71,27 @@ static void run_simd(const fair_call *call) {
  * It takes many cores to occupy the memory. Each takes a share, and then helps those behind.
  */
 
+/* A short job is a few waits for memory, one after another. So the first lines are asked for
+ * together, and each thread is handed the addresses instead of looking them up. */
+static void run_short(const fair_call *call) {
+    const int64_t n = call->size[0];
+    const float *a = call->array[A], *x = call->array[X];
+    float *y = call->array[Y];
+    prefetch_to_l1(x, 0);
+    prefetch_to_l1(y, 0);
+    prefetch_to_l1(a, 0);
+    if (!is_worth_sharing(2 * n * (int)sizeof(float))) {
+        update_plainly(*a, x, y, (span){0, n});
+        return;
+    }
+#pragma omp parallel firstprivate(n, a, x, y)
+    update_plainly(*a, x, y, thread_share(n, LINE_FLOATS));
+}
+
 static void run_all_cores(const fair_call *call) {
-    enum { PIECE_FLOATS = 1 << 16 };
-    if (!is_worth_sharing(2 * call->size[0] * (int)sizeof(float))) {
-        run_simd(call);
+    enum { SHORT_FLOATS = 1 << 17, PIECE_FLOATS = 1 << 16 };
+    if (call->size[0] <= SHORT_FLOATS) {
+        run_short(call);
         return;
     }
     work_pool pool =

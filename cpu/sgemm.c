@@ -359,12 +359,28 @@ static size_t all_cores_scratch_bytes(const fair_call *call) {
     return team_scratch_bytes(call, &on_vectors);
 }
 
+/* A row's step through a tile takes about as long as fetching STEP_BYTES, however narrow it is. */
+static bool is_small(const product *p) {
+    enum { STEP_BYTES = 6 };
+    return !is_worth_sharing((int)sizeof(float) * (p->m * p->n + (p->m + p->n) * p->k) +
+                             STEP_BYTES * p->m * p->k * divide_up(p->n, TILE_COLUMNS));
+}
+
+/* The tiles ask only for what follows them, so the start of each matrix is asked for here. */
+static void multiply_small(const product *p) {
+    enum { START_FLOATS = 512 };
+    prefetch_all(p->b, lesser(p->k * p->n, START_FLOATS));
+    prefetch_all(p->a, lesser(p->m * p->k, START_FLOATS));
+    prefetch_all(p->c, lesser(p->m * p->n, START_FLOATS));
+    multiply_in_place(p);
+}
+
 static void run_all_cores(const fair_call *call) {
     const product p = whole_product(call);
     if (call->tuning != IN_PLACE)
         run_team(call, &on_vectors);
-    else if (!is_worth_sharing((int)sizeof(float) * (p.m * p.n + (p.m + p.n) * p.k)))
-        multiply_in_place(&p);
+    else if (is_small(&p))
+        multiply_small(&p);
     else if (splits_k(&p, call->threads))
         share_terms(call, &p, NULL);
     else

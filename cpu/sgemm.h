@@ -142,10 +142,28 @@ VEC_INLINE product multiply_thin_strips(product p, int rows) {
     return p;
 }
 
+/* With one column, a tile would use one lane of each vector. So the vectors run along k instead. */
+static inline void multiply_by_column(const product *p) {
+    enum { AHEAD_FLOATS = 512 };
+    for (int64_t i = 0; i < p->m; i++) {
+        const float *a = p->a + i * p->a_stride;
+        vec sums = {0};
+        for (int64_t q = 0; q < p->k; q += VEC_LANES) {
+            prefetch_to_l2(a + q, AHEAD_FLOATS);
+            sums += vec_load_first(a + q, p->k - q) * vec_load_first(p->b + q, p->k - q);
+        }
+        p->c[i] = vec_sum(sums) + (p->add ? p->c[i] : 0);
+    }
+}
+
 /* A block of B stays in the cache. A wide one is shallow, since each of its rows is a stream from
  * memory. */
 static inline void multiply_in_place(const product *p) {
     enum { BLOCK_FLOATS = 1 << 15, MOST_WIDTH = 1024 };
+    if (p->stride == 1 && p->k >= VEC_LANES) {
+        multiply_by_column(p);
+        return;
+    }
     const int64_t depth = BLOCK_FLOATS / round_up(lesser(p->n, MOST_WIDTH), TILE_COLUMNS);
     for (int64_t j = 0; j < p->n; j += MOST_WIDTH) {
         for (int64_t q = 0; q < p->k; q += depth) {

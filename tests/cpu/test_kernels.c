@@ -69,6 +69,10 @@ TEST(sgemm_of_thin_matrices) {
     CHECK_SIZES("sgemm", {15, 2100, 35}, {20011, 3, 2}, {2, 40009, 3}, {1201, 17, 40});
 }
 
+TEST(sgemm_of_one_column) {
+    CHECK_SIZES("sgemm", {3, 1, 15}, {3, 1, 16}, {9, 1, 49}, {1201, 1, 67}, {5, 1, 70001});
+}
+
 TEST(sgemm_with_k_shared_out) {
     CHECK_SIZES("sgemm", {1, 1, 70001}, {17, 35, 9001}, {3, 600, 1500});
 }
@@ -79,7 +83,8 @@ TEST(long_sums_stay_within_the_tolerance) {
 
 /* Four streams of a line each, an odd and an even number of times, and then a piece. */
 TEST(saxpy_around_its_streams_and_a_piece) {
-    CHECK_SIZES("saxpy", {1}, {3}, {15}, {17}, {63}, {64}, {65}, {129}, {193}, {4097}, {65537});
+    CHECK_SIZES("saxpy", {1}, {3}, {15}, {17}, {63}, {64}, {65}, {129}, {193}, {4097}, {65537},
+                {131072}, {131073}, {200003});
 }
 
 TEST(reduce_around_its_streams_and_a_piece) {
