@@ -216,7 +216,7 @@ static product whole_product(const fair_call *call) {
 
 /* The rest of the cache is for the parts of A and C that pass through. Where two threads share an
  * L2 cache half as much is better, and a small one in front of a fast L3 is better fuller. A thin
- * or small product is best not packed at all. The sweep finds out. */
+ * product is best not packed at all. The sweep finds out. */
 enum { WHOLE_L2_PERCENT = 50, SHARED_L2_PERCENT = 25, SMALL_L2_PERCENT = 75, IN_PLACE = -1 };
 
 static size_t blocked_scratch_bytes(const fair_call *call) {
@@ -377,10 +377,10 @@ static void multiply_small(const product *p) {
 
 static void run_all_cores(const fair_call *call) {
     const product p = whole_product(call);
-    if (call->tuning != IN_PLACE)
-        run_team(call, &on_vectors);
-    else if (is_small(&p))
+    if (is_small(&p))
         multiply_small(&p);
+    else if (call->tuning != IN_PLACE)
+        run_team(call, &on_vectors);
     else if (splits_k(&p, call->threads))
         share_terms(call, &p, NULL);
     else

@@ -56,8 +56,8 @@ TEST(sgemm_around_a_tile) {
 
 /* A block is at most 512 deep. Its width follows the L2 cache: 512 where that has 2 MiB. */
 TEST(sgemm_around_a_block) {
-    CHECK_SIZES("sgemm", {3, 33, 511}, {3, 33, 512}, {15, 33, 513}, {15, 511, 3}, {15, 512, 3},
-                {15, 513, 3}, {3, 4097, 5});
+    CHECK_SIZES("sgemm", {3, 33, 511}, {3, 33, 512}, {15, 33, 513}, {43, 511, 3}, {43, 512, 3},
+                {43, 513, 3}, {3, 4097, 5});
 }
 
 TEST(sgemm_in_several_blocks_each_way) {
