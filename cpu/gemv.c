@@ -5,6 +5,7 @@
  * Each element of A is used once: 2 flops for 4 bytes. So the whole art is to read A in the order
  * in which it is stored, with as many cache lines on their way as the cores can hold.
  */
+#include "dots.h"
 #include "module.h"
 #include "partials.h"
 
@@ -76,27 +77,20 @@ VEC_INLINE void dot_rows(const fair_call *call, int64_t row, int streams, int64_
         y[row + s * gap] += vec_sum(sums[s]);
 }
 
-/* Rows that would leave a vector half empty get a lane each instead. Returns the rows left over. */
-static span dot_short_rows(const fair_call *call, span rows, span columns, float *y) {
-    const int64_t n = call->size[N];
-    const float *a = call->array[A], *x = call->array[X];
-    int32_t starts[VEC_LANES];
-    for (int lane = 0; lane < VEC_LANES; lane++)
-        starts[lane] = lane * (int32_t)n;
-    for (; rows.begin + VEC_LANES <= rows.end; rows.begin += VEC_LANES) {
-        vec sums = vec_load(y + rows.begin);
-        for (int64_t j = columns.begin; j < columns.end; j++) {
-            prefetch_as_tuned(a + rows.begin * n + j * VEC_LANES, call->tuning);
-            sums += vec_gather(a + rows.begin * n + j, starts) * x[j];
-        }
-        vec_store(y + rows.begin, sums);
-    }
+/* Returns the rows left over. */
+static span add_short_rows(const fair_call *call, span rows, span columns, float *y) {
+    const int64_t n = call->size[N], length = columns.end - columns.begin;
+    const float *a = (const float *)call->array[A] + columns.begin;
+    const float *x = (const float *)call->array[X] + columns.begin;
+    for (; rows.begin + VEC_LANES <= rows.end; rows.begin += VEC_LANES)
+        vec_store(y + rows.begin,
+                  vec_load(y + rows.begin) + dot_short_rows(a + rows.begin * n, n, x, length));
     return rows;
 }
 
 static void row_major_block(const fair_call *call, span rows, span columns, float *y) {
-    if (call->size[N] <= VEC_LANES / 2)
-        rows = dot_short_rows(call, rows, columns, y);
+    if (call->size[N] <= SHORT_ROW)
+        rows = add_short_rows(call, rows, columns, y);
     const int64_t gap = (rows.end - rows.begin) / STREAMS;
     for (int64_t i = rows.begin; i < rows.begin + gap; i++)
         dot_rows(call, i, STREAMS, gap, columns, y);

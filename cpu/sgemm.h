@@ -3,7 +3,7 @@
 #ifndef FAIR_SGEMM_H
 #define FAIR_SGEMM_H
 
-#include "simd.h"
+#include "dots.h"
 #include "spans.h"
 
 /* C = A B, or C += A B, where each matrix may be part of a larger one. */
@@ -145,7 +145,12 @@ VEC_INLINE product multiply_thin_strips(product p, int rows) {
 /* With one column, a tile would use one lane of each vector. So the vectors run along k instead. */
 static inline void multiply_by_column(const product *p) {
     enum { AHEAD_FLOATS = 512 };
-    for (int64_t i = 0; i < p->m; i++) {
+    int64_t i = 0;
+    for (; p->a_stride <= SHORT_ROW && i + VEC_LANES <= p->m; i += VEC_LANES) {
+        const vec sums = dot_short_rows(p->a + i * p->a_stride, p->a_stride, p->b, p->k);
+        vec_store(p->c + i, p->add ? sums + vec_load(p->c + i) : sums);
+    }
+    for (; i < p->m; i++) {
         const float *a = p->a + i * p->a_stride;
         vec sums = {0};
         for (int64_t q = 0; q < p->k; q += VEC_LANES) {
@@ -160,7 +165,7 @@ static inline void multiply_by_column(const product *p) {
  * memory. */
 static inline void multiply_in_place(const product *p) {
     enum { BLOCK_FLOATS = 1 << 15, MOST_WIDTH = 1024 };
-    if (p->stride == 1 && p->k >= VEC_LANES) {
+    if (p->stride == 1) {
         multiply_by_column(p);
         return;
     }

@@ -65,12 +65,16 @@ VEC_INLINE vec vec_max(vec a, vec b) {
     return vec_select(a > b, a, b);
 }
 
-/* Clears every lane from number `count` on, whatever it holds. */
-VEC_INLINE vec vec_keep_first(vec x, int32_t count) {
+VEC_INLINE vec_int vec_lane_numbers(void) {
     static const int32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     vec_int lanes;
     memcpy(&lanes, numbers, sizeof lanes);
-    return (vec)((vec_int)x & (lanes < count));
+    return lanes;
+}
+
+/* Clears every lane from number `count` on, whatever it holds. */
+VEC_INLINE vec vec_keep_first(vec x, int32_t count) {
+    return (vec)((vec_int)x & (vec_lane_numbers() < count));
 }
 
 /* These ask for a cache line, and do not wait for it. They cannot fault, so the line `ahead` floats
@@ -106,6 +110,7 @@ VEC_INLINE void prefetch_as_tuned(const float *from, int ahead_bytes) {
  *                                   reading the line first. A thread ends its run of them.
  * vec_gather                        from[indices[lane]], for each lane.
  * vec_sum                           Of the lanes.
+ * vec_add_pairs                     The sums of neighbouring lanes: a's, and then b's.
  * vec_sqrt                          Correctly rounded.
  * vec_reciprocal_estimate, vec_rsqrt_estimate   Good to 11 bits or more.
  */
@@ -144,6 +149,12 @@ VEC_INLINE float vec_sum(vec x) {
     return _mm512_reduce_add_ps(x);
 }
 
+VEC_INLINE vec vec_add_pairs(vec a, vec b) {
+    const vec_int even = 2 * vec_lane_numbers();
+    return _mm512_permutex2var_ps(a, (__m512i)even, b) +
+           _mm512_permutex2var_ps(a, (__m512i)(even + 1), b);
+}
+
 VEC_INLINE vec vec_sqrt(vec x) {
     return _mm512_sqrt_ps(x);
 }
@@ -159,7 +170,7 @@ VEC_INLINE vec vec_rsqrt_estimate(vec x) {
 #elif defined(__AVX2__)
 
 VEC_INLINE __m256i vec_first_mask(int64_t count) {
-    return (__m256i)((vec_int){0, 1, 2, 3, 4, 5, 6, 7} < vec_lanes_within(count));
+    return (__m256i)(vec_lane_numbers() < vec_lanes_within(count));
 }
 
 /* Masked moves are slow on some of these CPUs, so a whole vector goes without. */
@@ -192,6 +203,10 @@ VEC_INLINE float vec_sum(vec x) {
     const __m128 four = _mm256_castps256_ps128(x) + _mm256_extractf128_ps(x, 1);
     const __m128 two = four + _mm_movehl_ps(four, four);
     return two[0] + two[1];
+}
+
+VEC_INLINE vec vec_add_pairs(vec a, vec b) {
+    return (vec)_mm256_permute4x64_pd((__m256d)_mm256_hadd_ps(a, b), _MM_SHUFFLE(3, 1, 2, 0));
 }
 
 VEC_INLINE vec vec_sqrt(vec x) {
@@ -235,6 +250,10 @@ VEC_INLINE vec vec_gather(const float *from, const int32_t *indices) {
 
 VEC_INLINE float vec_sum(vec x) {
     return (x[0] + x[2]) + (x[1] + x[3]);
+}
+
+VEC_INLINE vec vec_add_pairs(vec a, vec b) {
+    return (vec){a[0], a[2], b[0], b[2]} + (vec){a[1], a[3], b[1], b[3]};
 }
 
 VEC_INLINE vec vec_sqrt(vec x) {

@@ -32,10 +32,10 @@ TEST(gemv_around_a_vector_and_a_group_of_streams) {
                 {15, 17}, {16, 16}, {17, 15}, {31, 33}, {137, 139});
 }
 
-/* Rows of up to half a vector get a lane each, and columns of up to 64 go 32 at a time. */
+/* Rows of up to 32 get a lane each, by gathers up to 3, and columns of up to 64 go 32 at a time. */
 TEST(gemv_of_short_rows_and_columns) {
-    CHECK_SIZES("gemv", {33, 2}, {49, 8}, {49, 9}, {6, 31}, {6, 32}, {18, 97}, {64, 1031},
-                {65, 64});
+    CHECK_SIZES("gemv", {33, 3}, {33, 4}, {49, 9}, {35, 17}, {35, 32}, {35, 33}, {6, 31}, {6, 32},
+                {18, 97}, {64, 1031}, {65, 64});
 }
 
 TEST(gemv_in_several_pieces) {
@@ -70,7 +70,8 @@ TEST(sgemm_of_thin_matrices) {
 }
 
 TEST(sgemm_of_one_column) {
-    CHECK_SIZES("sgemm", {3, 1, 15}, {3, 1, 16}, {9, 1, 49}, {1201, 1, 67}, {5, 1, 70001});
+    CHECK_SIZES("sgemm", {3, 1, 15}, {3, 1, 16}, {35, 1, 3}, {35, 1, 32}, {35, 1, 33},
+                {20011, 1, 5}, {9, 1, 49}, {1201, 1, 67}, {5, 1, 70001});
 }
 
 TEST(sgemm_with_k_shared_out) {
