@@ -124,12 +124,21 @@ VEC_INLINE void multiply_thin_tile(const product *p, int rows, int vectors, int6
     store_tile(sums, p, rows, columns);
 }
 
+/* In a small job, computing a few rows again is quicker than fetching the code for thinner strips.
+ * So the last strip overlaps the one before it, unless it adds to C. */
+VEC_INLINE product after_strip(product p, int rows) {
+    enum { SMALL_B_FLOATS = 4096 };
+    const bool overlaps = p.m > rows && p.m < 2 * rows && !p.add && p.n * p.k <= SMALL_B_FLOATS;
+    return rows_of(p, overlaps ? p.m - rows : rows, p.m);
+}
+
 /* Takes strips of `rows` rows for as long as there are that many, and returns what is left. */
 VEC_INLINE product multiply_thin_strips(product p, int rows) {
-    for (; p.m >= rows; p = rows_of(p, rows, p.m)) {
+    const int64_t rows_per_prefetch = p.stride < TILE_COLUMNS ? TILE_COLUMNS / p.stride : 1;
+    for (; p.m >= rows; p = after_strip(p, rows)) {
         for (int64_t j = 0; j < p.n; j += TILE_COLUMNS) {
             const product part = columns_of(p, j, TILE_COLUMNS);
-            for (int64_t i = rows; i < lesser(2 * rows, p.m) && !p.add; i++)
+            for (int64_t i = rows; i < lesser(2 * rows, p.m) && !p.add; i += rows_per_prefetch)
                 prefetch_tile_row(part.c, i * p.stride);
             if (part.n == TILE_COLUMNS)
                 multiply_thin_tile(&part, rows, TILE_VECTORS, TILE_COLUMNS);
