@@ -201,11 +201,11 @@ TEST(like_takes_a_workloads_intensity_and_copies) {
 
 #define H200_PAIR "--cpu-gflops", "1820", "--cpu-gbps", "95", "--gpu", "H200"
 
-TEST(no_speedup_that_run_measured_is_implausible_for_its_machine) {
-    static const char path[] = "results/h200.all.json";
+TEST_EACH(no_speedup_that_run_measured_is_implausible_for_its_machine, 2) {
+    const char *path = _i ? "results/h200.others.json" : "results/h200.run.json";
     json_t *document = json_load_file(path, 0, NULL);
     const json_t *workloads = fair_json_at(document, "workloads");
-    ck_assert(entry_with(workloads, "name", "sgemm"));
+    ck_assert(entry_with(workloads, "name", _i ? "stencil" : "sgemm"));
     for (size_t i = 0; i < json_array_size(workloads); i++) {
         const json_t *workload = json_array_get(workloads, i);
         assert_verdict(CLAIM(text_of("%g", fair_number_at(workload, "speedup.resident.value")),

@@ -23,7 +23,7 @@ static const char *compile(const json_t *document) {
 }
 
 TEST(a_table_of_several_results_compiles_and_fits) {
-    const char *all = "results/h200.all.json";
+    const char *all = "results/h200.others.json";
     assert_lacks(
         compile_text(FAIRSPEED("report", all, "results/h200.compare.json", "-f", "latex").output),
         "Overfull");

@@ -25,10 +25,11 @@ static void assert_has_tables(const char *page, const char *markdown) {
     ck_assert_int_gt(rows, 2);
 }
 
-/* The query makes a sentence of the document's figures. */
-static void assert_has_sentence(const char *page, const char *query, const char *document) {
-    const outcome sentence = RUN("jq", "-j", query, document);
+/* The query makes a sentence of the figures in an array of the documents that match. */
+static void assert_has_sentence(const char *page, const char *query, const char *pattern) {
+    const outcome sentence = RUN("sh", "-c", "jq -sj \"$0\" $1", query, pattern);
     assert_status(sentence, 0);
+    ck_assert_str_ne(sentence.output, "");
     assert_contains(file_text(page), sentence.output);
 }
 
@@ -48,24 +49,42 @@ TEST_EACH(each_benchmark_has_its_table, FAIR_COUNT_OF(benchmarks)) {
     assert_has_tables(benchmarks[_i].page, report_of(benchmarks[_i].name, "markdown"));
 }
 
-TEST(the_range_against_likwid_is_that_of_its_table) {
-    const char *query = "[.benchmark[].figures[] | select(.measure == \"Ratio\").value]"
-                        " | \"are \\(min) to \\(max) times\"";
-    assert_has_sentence("docs/performance.md", query, "results/epyc-2-cores.likwid.json");
-}
+/* The median, over the documents, of one column in each of the last two rows. */
+#define SHAPES(side)                                                                               \
+    "map([.benchmark[-2:][].figures[] | select(.measure == \"" side " over its peer\").value])"    \
+    " | transpose | map(sort[length / 2 | floor]) | \"| \\(.[0]) | \\(.[1]) |\""
 
-TEST(the_figures_of_the_shapes_are_those_of_their_benchmark) {
-    const char *query = "[.benchmark[-2:][].figures[].value | numbers] as [$least, $mean]"
-                        " | \"the least is \\($least) and the geometric mean \\($mean) \"";
-    assert_has_sentence("docs/performance.md", query, "results/epyc-2-cores.shapes.json");
+static const struct {
+    const char *pattern, *query;
+} speed_sentences[] = {
+    {"results/epyc-2-cores.likwid.json",
+     "[.[].benchmark[].figures[] | select(.measure == \"Ratio\").value]"
+     " | \"are \\(min) to \\(max) times\""},
+    {"results/epyc-2-cores.shapes.json", SHAPES("CPU")},
+    {"results/h200.shapes-*.json", SHAPES("CPU")},
+    {"results/h200.shapes-*.json", SHAPES("GPU")},
+    {"results/h200.mkl.json",
+     "[.[].workloads[].repeats[].tuned[].versus_vendor.value] | sort[1] * 100 | round / 100"
+     " | \"`amx` is \\(.) times\""},
+    {"results/h200.others.json",
+     "[.[].workloads[] | select(.name == \"stencil\").implementations[]"
+     " | {key: (.side + .name), value: (.device_s // .median_s)}] | from_entries"
+     " | [.\"cpuall-cores\" / .cpufused, .gpustrips / .gpufused | . * 10 | round / 10]"
+     " | \"is \\(.[0]) times as fast on the CPU and \\(.[1]) times on the GPU\""},
+};
+
+TEST_EACH(each_figure_of_speed_is_that_of_its_documents, FAIR_COUNT_OF(speed_sentences)) {
+    assert_has_sentence("docs/performance.md", speed_sentences[_i].query,
+                        speed_sentences[_i].pattern);
 }
 
 static const char *const mutation_sentences[] = {
-    "(.benchmark | length - 1) as $kinds | [.benchmark[-1].figures[].value] as [$all, $caught, "
+    ".[0] | (.benchmark | length - 1) as $kinds | [.benchmark[-1].figures[].value] as [$all, "
+    "$caught, "
     "$right, $refused]"
     " | \"In \\($kinds) functions, \\($all) mutants change a result and \\($caught) are caught."
     " Of \\($right) right versions, \\($refused) are refused in\"",
-    "[.benchmark[].figures[-1].value] | \"takes at most \\(max) s of CPU time\"",
+    "[.[].benchmark[].figures[-1].value] | \"takes at most \\(max) s of CPU time\"",
 };
 
 TEST_EACH(the_checkers_figures_are_those_of_the_mutation_benchmark,
@@ -75,8 +94,9 @@ TEST_EACH(the_checkers_figures_are_those_of_the_mutation_benchmark,
 }
 
 static const char *const scripts[] = {
-    "tests/benchmarks/peers.sh results/h200.all.json results/h200.tuned-*.json",
-    "tests/benchmarks/off_sizes.sh results/h200.all.json results/h200.off-*.json",
+    "tests/benchmarks/peers.sh results/h200.run.json results/h200.others.json "
+    "results/h200.tuned-*.json",
+    "tests/benchmarks/off_sizes.sh results/h200.run.json results/h200.off-*.json",
 };
 
 TEST_EACH(the_tables_of_speed_are_as_the_scripts_print_them, FAIR_COUNT_OF(scripts)) {
@@ -91,7 +111,7 @@ static const struct {
     {"docs/python.md", {"h200.python-audit"}},
     {"docs/audit.md", {"h200.audit"}},
     {"docs/method.md", {"h200.sweep"}},
-    {"docs/performance.md", {"h200.all"}},
+    {"docs/performance.md", {"h200.others"}},
     {"docs/compare.md", {"h200.compare"}},
     {"docs/grade.md", {"h200.grade"}},
     {"docs/machine.md", {"h200.probe", "h200.bandwidth", "h200.burn", "h200.counters"}},
