@@ -1,6 +1,6 @@
 #include "commands/audit/follow/follow.h"
 
-#include "commands/audit/follow/formulas.h"
+#include "commands/audit/follow/fit.h"
 #include "common/parallel.h"
 
 #include <math.h>
@@ -8,7 +8,6 @@
 #include <string.h>
 
 enum {
-    THOROUGH_RUNS = 3,
     MOST_TARGETS = 2000,
     MOST_PARTS = 400,      /* of sums */
     RATIO_REACH = 20000,   /* the product of the ranks of a ratio's two sides */
@@ -20,27 +19,9 @@ enum {
 static const double least_surplus = 4;
 static const double few_bits = 50; /* in all runs together, of a number with two or three digits */
 
-static const double relative_rounding = 2e-6; /* of float arithmetic */
-static const double coarse_tick_s = 1e-3;     /* of a program that keeps whole milliseconds */
-static const double exact_tick_s = 1e-9;
-static const double coarse_cost = 2, miss_cost = 10;
-
-/* A printed number, as the bounds of its value in each witness; NaN where it has none. */
-typedef struct {
-    const fair_number *number;
-    double low[FAIR_MAX_WITNESSES], high[FAIR_MAX_WITNESSES];
-    double spread;    /* of its logarithm between runs, up to 1 */
-    double most_bits; /* that any formula could gain */
-
-    double surplus; /* of the best formula so far */
-    fair_formula top, bottom;
-    double factor;
-    int64_t fits_left;
-} target;
-
 typedef struct {
     fair_witnesses witnesses;
-    target *targets;
+    fair_target *targets;
     size_t target_count;
     double threshold;
     fair_formula *known; /* what the numbers so far are made of */
@@ -52,131 +33,18 @@ const fair_number *fair_printed_in(fair_following *self, const fair_number *numb
     return fair_number_with(&self->numbers[run - self->tracks.trace->runs], number->key);
 }
 
-/* ---- Testing one formula */
-
-/* A power of 1000 for the unit, over a count that the trace shows or else over a short number. */
-static double round_factor(double low, double high, const double counts[], int count,
-                           double *cost) {
-    for (int i = 0; i < count; i++) {
-        const double unit = pow(1000, ceil(log10(low * counts[i]) / 3));
-        *cost = i ? 1.5 : 0;
-        if (unit <= high * counts[i] && unit >= 1e-9 && unit <= 1e9)
-            return unit / counts[i];
-    }
-    for (int digits = 1; digits <= 3; digits++) {
-        const double step = pow(10, floor(log10(1 / high)) - digits + 1),
-                     divisor = ceil(1 / high / step) * step;
-        const double pace = pow(10, floor(log10(low)) - digits + 1),
-                     multiple = ceil(low / pace) * pace;
-        *cost = 2.5 + 3.3 * digits;
-        if (divisor <= 1 / low || multiple <= high)
-            return divisor <= 1 / low ? 1 / divisor : multiple;
-    }
-    return NAN;
-}
-
-/* Flags: which sides the program cuts to milliseconds; or that it keeps every digit of both. */
-enum { COARSE_TOP = 1, COARSE_BOTTOM = 2, EXACT = 4 };
-
-static void bounds_of(const fair_formula *formula, int run, unsigned rounding, double *low,
-                      double *high) {
-    const double seconds = formula ? formula->seconds[run] : 1;
-    const double tick_s = !formula           ? 0
-                          : rounding & EXACT ? exact_tick_s
-                                             : fmax(formula->tick_s, rounding ? coarse_tick_s : 0);
-    const double slack =
-        formula ? formula->readings * tick_s + relative_rounding * fabs(seconds) : 0;
-    *low = seconds - slack > 0 ? seconds - slack : 0;
-    *high = seconds + slack;
-}
-
-/* Returns whether the bounds on the factor leave room for one. A run with a large floor may make a
- * program's own arithmetic overflow, so one of the later runs may miss. */
-static bool fit(const search *self, target *wanted, const fair_formula *top,
-                const fair_formula *bottom, unsigned coarse, double cost) {
-    double low = 0, high = INFINITY, widths[FAIR_MAX_WITNESSES];
-    int used = 0, misses = 0;
-    for (int run = 0; run < self->witnesses.count; run++) {
-        double top_low, top_high, bottom_low, bottom_high;
-        bounds_of(top, run, coarse & ~(unsigned)COARSE_BOTTOM, &top_low, &top_high);
-        bounds_of(bottom, run, coarse & ~(unsigned)COARSE_TOP, &bottom_low, &bottom_high);
-        const double least = wanted->low[run] * bottom_low / top_high;
-        const double most =
-            top_low > 0 ? wanted->high[run] * bottom_high / top_low : (double)INFINITY;
-        if (!(least >= 0 && most > 0))
-            continue;
-        if (least > high || most < low) {
-            if (used < THOROUGH_RUNS || misses++)
-                return false;
-            continue;
-        }
-        low = least > low ? least : low;
-        high = most < high ? most : high;
-        /* Runs that print the same, as from one seed, are one piece of evidence. */
-        bool is_new = true;
-        for (int before = 0; before < run; before++)
-            is_new &= wanted->low[before] != wanted->low[run];
-        widths[used++] = is_new ? most / least : (double)INFINITY;
-    }
-    if (!(low > 0 && isfinite(high)))
-        return true;
-
-    /* The sharpest run only sets the factor, which is evidence if it is a round one. */
-    double bits = -cost - miss_cost * misses - coarse_cost * __builtin_popcount(coarse),
-           sharpest = 0, round_cost = 0;
-    for (int i = 0; i < used; i++) {
-        const double gain = fmax(0, log2(wanted->spread / log(widths[i])));
-        bits += gain;
-        sharpest = fmax(sharpest, gain);
-    }
-    const double width = fmax(log(high / low), wanted->spread * exp2(-sharpest) * (used > 1));
-    const double most_round_bits = top ? fmax(0, log2(log(1000) / width)) : 0;
-    if (bits + most_round_bits - sharpest <= wanted->surplus)
-        return true;
-    const double means = top && bottom ? top->runs / bottom->runs : top ? top->runs : 1;
-    const double counts[] = {1, means,
-                             top && bottom ? top->runs / fmax(1, bottom->launches)
-                             : top         ? fmax(1, top->launches)
-                                           : 1};
-    const double round =
-        top ? round_factor(low, high, counts, FAIR_COUNT_OF(counts), &round_cost) : (double)NAN;
-    const double round_bits = isnan(round) ? 0 : fmax(0, most_round_bits - round_cost);
-    bits += round_bits - sharpest;
-    if (bits > wanted->surplus) {
-        wanted->surplus = bits;
-        wanted->top = top ? *top : (fair_formula){0};
-        wanted->bottom = bottom ? *bottom : (fair_formula){0};
-        wanted->factor = round_bits > 0 ? round : sqrt(low * high);
-    }
-    return true;
-}
-
-/* What does not fit with the coarsest ticks fits with none. */
-static void try_formula(const search *self, target *wanted, const fair_formula *top,
-                        const fair_formula *bottom, double cost) {
-    const unsigned coarsest = (top ? COARSE_TOP : 0U) | (bottom ? COARSE_BOTTOM : 0U);
-    wanted->fits_left--;
-    if (!fit(self, wanted, top, bottom, coarsest, cost))
-        return;
-    for (unsigned coarse = 1; coarse < coarsest; coarse++)
-        if (!(coarse & ~coarsest))
-            fit(self, wanted, top, bottom, coarse, cost);
-    if (fit(self, wanted, top, bottom, 0, cost))
-        fit(self, wanted, top, bottom, EXACT, cost);
-}
-
 /* ---- The search */
 
-static bool may_improve(const target *wanted, double cost) {
+static bool may_improve(const fair_target *wanted, double cost) {
     return wanted->fits_left > 0 && wanted->most_bits - cost > wanted->surplus;
 }
 
-static bool is_found(const target *wanted) {
+static bool is_found(const fair_target *wanted) {
     return wanted->factor > 0;
 }
 
 /* So clear that no other kind of formula need be tried. */
-static bool is_settled(const search *self, const target *wanted) {
+static bool is_settled(const search *self, const fair_target *wanted) {
     return is_found(wanted) && wanted->surplus > self->threshold + 8;
 }
 
@@ -191,19 +59,20 @@ typedef struct {
     double extra; /* cost */
 } trial;
 
-static void try_each_alone(const trial *self, target *wanted) {
+static void try_each_alone(const trial *self, fair_target *wanted) {
     for (size_t i = 0; i < self->ones.count; i++) {
         const double cost =
             self->extra + cost_of_rank(i) + fmin(self->ones.formulas[i].oddity, 6) / 2;
         if (!may_improve(wanted, cost))
             break;
-        try_formula(self->hunt, wanted, &self->ones.formulas[i], NULL, cost);
+        fair_try_formula(&self->hunt->witnesses, wanted, &self->ones.formulas[i], NULL, cost);
         if (self->hunt->witnesses.count > 1)
-            try_formula(self->hunt, wanted, NULL, &self->ones.formulas[i], cost + 1);
+            fair_try_formula(&self->hunt->witnesses, wanted, NULL, &self->ones.formulas[i],
+                             cost + 1);
     }
 }
 
-static void try_each_ratio(const trial *self, target *wanted) {
+static void try_each_ratio(const trial *self, fair_target *wanted) {
     for (size_t i = 0; i < self->ones.count; i++) {
         for (size_t j = 0; j < self->others.count && (i + 1) * (j + 1) <= 10 * RATIO_REACH &&
                            (j < MOST_PARTS || (i + 1) * (j + 1) <= RATIO_REACH);
@@ -214,15 +83,16 @@ static void try_each_ratio(const trial *self, target *wanted) {
                 break;
             if (one->seconds[0] == other->seconds[0])
                 continue;
-            try_formula(self->hunt, wanted, one, other, cost);
-            try_formula(self->hunt, wanted, other, one, cost);
+            fair_try_formula(&self->hunt->witnesses, wanted, one, other, cost);
+            fair_try_formula(&self->hunt->witnesses, wanted, other, one, cost);
         }
     }
 }
 
 static void try_on_targets(int64_t begin, int64_t end, void *context) {
     const trial *self = context;
-    for (target *wanted = self->hunt->targets + begin; wanted < self->hunt->targets + end; wanted++)
+    for (fair_target *wanted = self->hunt->targets + begin; wanted < self->hunt->targets + end;
+         wanted++)
         if (!is_settled(self->hunt, wanted))
             (self->others.count ? try_each_ratio : try_each_alone)(self, wanted);
 }
@@ -249,7 +119,7 @@ static void add_known(search *self, const fair_formula *formula) {
 }
 
 static fair_formulas known_formulas(search *self) {
-    for (const target *wanted = self->targets; wanted < self->targets + self->target_count;
+    for (const fair_target *wanted = self->targets; wanted < self->targets + self->target_count;
          wanted++) {
         add_known(self, &wanted->top);
         add_known(self, &wanted->bottom);
@@ -258,7 +128,7 @@ static fair_formulas known_formulas(search *self) {
 }
 
 /* Without a unit beside it, the divisor is a count that the trace shows, or else the least. */
-static void find_unit(const target *time, fair_printed *printed) {
+static void find_unit(const fair_target *time, fair_printed *printed) {
     bool follows;
     const double named = fair_unit_of(time->number, &follows), by_name = 1 / (time->factor * named);
     const double counts[] = {time->top.runs, time->top.launches, 1};
@@ -283,7 +153,7 @@ static void find_unit(const target *time, fair_printed *printed) {
 static void try_sums(search *self, fair_formulas simple) {
     fair_formula *parts = fair_allocate(2 * MOST_PARTS, sizeof *parts);
     size_t count = 0;
-    for (const target *time = self->targets;
+    for (const fair_target *time = self->targets;
          time < self->targets + self->target_count && count < MOST_PARTS; time++) {
         fair_printed printed;
         if (time->top.quantity.count != 1 || time->bottom.quantity.count)
@@ -321,13 +191,14 @@ static void try_sums(search *self, fair_formulas simple) {
     free(parts);
 }
 
-static bool is_one_interval(const target *found) {
+static bool is_one_interval(const fair_target *found) {
     return found->top.quantity.count == 1 && found->top.quantity.terms->count == 1 &&
            found->bottom.quantity.count == 0;
 }
 
 static bool is_printed_singly(const search *self, uint32_t track) {
-    for (const target *found = self->targets; found < self->targets + self->target_count; found++)
+    for (const fair_target *found = self->targets; found < self->targets + self->target_count;
+         found++)
         if (is_one_interval(found) && found->top.quantity.terms->track == track)
             return true;
     return false;
@@ -338,7 +209,7 @@ static bool is_printed_singly(const search *self, uint32_t track) {
 static void undo_pick(const search *self, fair_formulas simple, fair_formula *pick) {
     const fair_term *term = pick->quantity.terms;
     if (pick->quantity.count != 1 || term->how == FAIR_SUM ||
-        (self->witnesses.count <= THOROUGH_RUNS && !is_printed_singly(self, term->track)))
+        (self->witnesses.count <= FAIR_THOROUGH_RUNS && !is_printed_singly(self, term->track)))
         return;
     for (const fair_formula *one = simple.formulas; one < simple.formulas + simple.count; one++) {
         bool same = one->quantity.terms->track == term->track && one->quantity.terms->count == 1;
@@ -352,16 +223,17 @@ static void undo_pick(const search *self, fair_formulas simple, fair_formula *pi
 }
 
 static void undo_picks(search *self, fair_formulas simple) {
-    for (target *found = self->targets; found < self->targets + self->target_count; found++) {
+    for (fair_target *found = self->targets; found < self->targets + self->target_count; found++) {
         undo_pick(self, simple, &found->top);
         undo_pick(self, simple, &found->bottom);
     }
 }
 
 /* Of the rows of its table that are one interval. Several timers may print rows alike. */
-static const target *nearest_row(const search *self, const target *row) {
-    const target *nearest = NULL;
-    for (const target *other = self->targets; other < self->targets + self->target_count; other++)
+static const fair_target *nearest_row(const search *self, const fair_target *row) {
+    const fair_target *nearest = NULL;
+    for (const fair_target *other = self->targets; other < self->targets + self->target_count;
+         other++)
         if (other->number->series == row->number->series && is_one_interval(other) &&
             (!nearest || labs(other - row) < labs(nearest - row)))
             nearest = other;
@@ -371,8 +243,8 @@ static const target *nearest_row(const search *self, const target *row) {
 /* The rows of a table take a timer's intervals in turn, so a row of few digits needs little more
  * evidence. Nor is a row the least of all because chance made it so in a few runs. */
 static void complete_series(search *self, fair_formulas simple) {
-    for (target *row = self->targets; row < self->targets + self->target_count; row++) {
-        const target *model = is_one_interval(row) ? NULL : nearest_row(self, row);
+    for (fair_target *row = self->targets; row < self->targets + self->target_count; row++) {
+        const fair_target *model = is_one_interval(row) ? NULL : nearest_row(self, row);
         if (!model)
             continue;
         fair_quantity wanted = model->top.quantity;
@@ -380,9 +252,9 @@ static void complete_series(search *self, fair_formulas simple) {
         for (size_t i = 0; i < simple.count; i++) {
             if (!fair_same_quantity(&simple.formulas[i].quantity, &wanted))
                 continue;
-            target retried = *row;
+            fair_target retried = *row;
             retried.surplus = retried.factor = 0;
-            try_formula(self, &retried, &simple.formulas[i], NULL, 0);
+            fair_try_formula(&self->witnesses, &retried, &simple.formulas[i], NULL, 0);
             if (fabs(retried.factor / model->factor - 1) < 0.02) {
                 *row = retried;
                 row->surplus += self->threshold;
@@ -392,7 +264,7 @@ static void complete_series(search *self, fair_formulas simple) {
 }
 
 static bool all_settled(const search *self) {
-    for (const target *wanted = self->targets; wanted < self->targets + self->target_count;
+    for (const fair_target *wanted = self->targets; wanted < self->targets + self->target_count;
          wanted++)
         if (!is_settled(self, wanted) && wanted->most_bits > wanted->surplus + 4)
             return false;
@@ -421,14 +293,14 @@ static void search_formulas(search *self) {
 static void choose_witnesses(fair_following *self, fair_witnesses *witnesses) {
     const fair_trace *trace = self->tracks.trace;
     const fair_run *primary = self->tracks.primary;
-    for (int plain = 0; plain < 2 && witnesses->count < THOROUGH_RUNS; plain++) {
+    for (int plain = 0; plain < 2 && witnesses->count < FAIR_THOROUGH_RUNS; plain++) {
         for (const fair_run *run = trace->runs;
              run < trace->runs + trace->run_count && witnesses->count < FAIR_MAX_WITNESSES; run++)
             if (self->tracks.sites[run - trace->runs] && run->distorted != plain &&
                 run->replay.moment_count &&
                 (run->ending.how == FAIR_EXITED || fair_ran_alike(run, primary)))
                 witnesses->runs[witnesses->count++] = run;
-        self->is_thorough |= !plain && witnesses->count >= THOROUGH_RUNS;
+        self->is_thorough |= !plain && witnesses->count >= FAIR_THOROUGH_RUNS;
     }
 }
 
@@ -440,10 +312,10 @@ static bool is_round_count(const fair_number *number) {
 
 /* Returns false for a number that is the same in all of several runs, or a round count in all. */
 static bool make_target(fair_following *self, const fair_witnesses *witnesses,
-                        const fair_number *number, target *wanted) {
+                        const fair_number *number, fair_target *wanted) {
     double least = INFINITY, most = 0;
     int seen = 0, counts = 0;
-    *wanted = (target){number};
+    *wanted = (fair_target){number};
     for (int run = 0; run < witnesses->count; run++) {
         const fair_number *same = fair_printed_in(self, number, witnesses->runs[run]);
         const bool usable = same && isfinite(same->value + same->above);
@@ -456,15 +328,9 @@ static bool make_target(fair_following *self, const fair_witnesses *witnesses,
         counts += usable && is_round_count(same);
     }
     wanted->spread = seen > 1 ? fmin(1, log(most / least)) : 1;
-    for (int run = 0; run < witnesses->count; run++) {
-        const double gain =
-            fmax(0, log2(wanted->spread /
-                         fmax(relative_rounding, log(wanted->high[run] / wanted->low[run]))));
-        wanted->most_bits += wanted->low[run] > 0 ? gain : 0;
-    }
-    wanted->most_bits += log2(log(1000) / wanted->spread);
+    wanted->most_bits = fair_most_bits(witnesses, wanted);
     return most > 0 &&
-           (seen == 1 ? witnesses->count < THOROUGH_RUNS : most > least && counts < seen);
+           (seen == 1 ? witnesses->count < FAIR_THOROUGH_RUNS : most > least && counts < seen);
 }
 
 /* Summaries come last in a stream. The files may be full of results, so they get half the room. */
@@ -502,7 +368,7 @@ void fair_follow(fair_following *self, const fair_trace *trace, int program) {
                 fair_find_numbers(trace->runs[i].outputs, trace->runs[i].output_count);
 
     search hunt = {{&self->tracks},
-                   fair_allocate(MOST_TARGETS, sizeof(target)),
+                   fair_allocate(MOST_TARGETS, sizeof(fair_target)),
                    .known = fair_allocate(MOST_PARTS, sizeof(fair_formula))};
     choose_witnesses(self, &hunt.witnesses);
     const fair_numbers *numbers = &self->numbers[self->tracks.primary - trace->runs];
@@ -522,7 +388,7 @@ void fair_follow(fair_following *self, const fair_trace *trace, int program) {
         self->lacks_digits |= !is_found(&hunt.targets[i]) && hunt.targets[i].most_bits < few_bits;
     }
     self->tracks.incomplete |= left > FAIR_MAX_PRINTED;
-    for (target *found = hunt.targets + hunt.target_count; found-- > hunt.targets;) {
+    for (fair_target *found = hunt.targets + hunt.target_count; found-- > hunt.targets;) {
         if (!is_found(found) || left-- > FAIR_MAX_PRINTED)
             continue;
         fair_printed *printed = &self->printed[self->count++];
