@@ -155,10 +155,8 @@ VEC_INLINE product multiply_thin_strips(product p, int rows) {
 static inline void multiply_by_column(const product *p) {
     enum { AHEAD_FLOATS = 512 };
     int64_t i = 0;
-    for (; p->a_stride <= SHORT_ROW && i + VEC_LANES <= p->m; i += VEC_LANES) {
-        const vec sums = dot_short_rows(p->a + i * p->a_stride, p->a_stride, p->b, p->k);
-        vec_store(p->c + i, p->add ? sums + vec_load(p->c + i) : sums);
-    }
+    for (; p->a_stride <= SHORT_ROW && !p->add && i + VEC_LANES <= p->m; i += VEC_LANES)
+        vec_store(p->c + i, dot_short_rows(p->a + i * p->a_stride, p->a_stride, p->b, p->k));
     for (; i < p->m; i++) {
         const float *a = p->a + i * p->a_stride;
         vec sums = {0};

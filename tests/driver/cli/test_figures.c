@@ -61,7 +61,6 @@ static const struct {
      "[.[].benchmark[].figures[] | select(.measure == \"Ratio\").value]"
      " | \"are \\(min) to \\(max) times\""},
     {"results/epyc-2-cores.shapes.json", SHAPES("CPU")},
-    {"results/h200.shapes-*.json", SHAPES("CPU")},
     {"results/h200.shapes-*.json", SHAPES("GPU")},
     {"results/h200.mkl.json",
      "[.[].workloads[].repeats[].tuned[].versus_vendor.value] | sort[1] * 100 | round / 100"
