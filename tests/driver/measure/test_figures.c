@@ -210,14 +210,14 @@ TEST(contenders_take_the_rounds_that_are_asked_for_and_rungs_six) {
 
 TEST(a_slow_rung_is_estimated_from_a_slice) {
     use_timed_module();
-    const outcome result = FAIRSPEED("run", "gemv", "--size=8000x2048", "--quick", "--only=slow",
+    const outcome result = FAIRSPEED("run", "gemv", "--size=9600x2048", "--quick", "--only=slow",
                                      "--only=simd", "--json=-");
     assert_status(result, 0);
     const json_t *workload = workload_at(result.document, 0);
     const json_t *slow = row_of(workload, "gpu", "slow");
     ck_assert_str_eq(fair_text_at(slow, "basis"), "estimated");
-    ck_assert_double_eq(fair_number_at(slow, "slice.m"), 125); /* 500 rows would take 0.5 s */
-    assert_close(fair_number_at(slow, "median_s"), 8.0);
+    ck_assert_double_eq(fair_number_at(slow, "slice.m"), 38); /* 150 rows would take 0.15 s */
+    assert_close(fair_number_at(slow, "median_s"), (38e-3 + FAIR_DOUBLE_LAUNCH_S) * 9600 / 38);
     ck_assert_msg(!fair_json_at(workload, "speedup"), "an estimate entered a headline");
 }
 
