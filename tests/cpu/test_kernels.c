@@ -34,8 +34,8 @@ TEST(gemv_around_a_vector_and_a_group_of_streams) {
 
 /* Rows of up to 32 get a lane each, by gathers up to 3, and columns of up to 64 go 32 at a time. */
 TEST(gemv_of_short_rows_and_columns) {
-    CHECK_SIZES("gemv", {33, 3}, {33, 4}, {49, 9}, {35, 17}, {35, 32}, {35, 33}, {6, 31}, {6, 32},
-                {18, 97}, {64, 1031}, {65, 64});
+    CHECK_SIZES("gemv", {33, 2}, {33, 3}, {33, 4}, {49, 8}, {49, 9}, {35, 17}, {35, 32}, {35, 33},
+                {6, 31}, {6, 32}, {18, 97}, {64, 1031}, {65, 64});
 }
 
 TEST(gemv_in_several_pieces) {
@@ -56,8 +56,8 @@ TEST(sgemm_around_a_tile) {
 
 /* A block is at most 512 deep. Its width follows the L2 cache: 512 where that has 2 MiB. */
 TEST(sgemm_around_a_block) {
-    CHECK_SIZES("sgemm", {3, 33, 511}, {3, 33, 512}, {15, 33, 513}, {43, 511, 3}, {43, 512, 3},
-                {43, 513, 3}, {3, 4097, 5});
+    CHECK_SIZES("sgemm", {3, 33, 511}, {3, 33, 512}, {15, 33, 513}, {15, 511, 3}, {15, 512, 3},
+                {15, 513, 3}, {43, 511, 3}, {43, 512, 3}, {43, 513, 3}, {3, 4097, 5});
 }
 
 TEST(sgemm_in_several_blocks_each_way) {

@@ -62,8 +62,8 @@ TEST_EACH(every_report_opens_with_no_error_request_or_overlap, 2) {
     for (char *const *path = all_documents(); *path; path++)
         add_frames(&frames, rendered(document_at(*path), "html"));
     add_frames(&frames, rendered(made_hostile(document_named("simulated-run")), "html"));
-    add_frames(&frames, FAIRSPEED("report", "results/h200.compare.json", "results/h200.others.json",
-                                  "-f", "html")
+    add_frames(&frames, FAIRSPEED("report", "results/h200.compare.json", "results/h200.run.json",
+                                  "results/h200.others.json", "-f", "html")
                             .output);
     size_t unheard = frames.count;
     for (const char *line = console_of(&frames); (line = strstr(line, ":CONSOLE"));

@@ -23,12 +23,14 @@ static const char *compile(const json_t *document) {
 }
 
 TEST(a_table_of_several_results_compiles_and_fits) {
-    const char *all = "results/h200.others.json";
+    const char *ran = "results/h200.run.json", *others = "results/h200.others.json";
     assert_lacks(
-        compile_text(FAIRSPEED("report", all, "results/h200.compare.json", "-f", "latex").output),
+        compile_text(
+            FAIRSPEED("report", ran, others, "results/h200.compare.json", "-f", "latex").output),
         "Overfull");
-    const char *hostile = saved(made_hostile(document_at(all)), "hostile.json");
-    compile_text(FAIRSPEED("report", all, hostile, "-f", "latex").output);
+    compile_text(FAIRSPEED("report", ran, others, saved(made_hostile(document_at(ran)), "ran.json"),
+                           saved(made_hostile(document_at(others)), "others.json"), "-f", "latex")
+                     .output);
 }
 
 TEST(every_document_compiles) {

@@ -78,9 +78,8 @@ TEST_EACH(each_figure_of_speed_is_that_of_its_documents, FAIR_COUNT_OF(speed_sen
 }
 
 static const char *const mutation_sentences[] = {
-    ".[0] | (.benchmark | length - 1) as $kinds | [.benchmark[-1].figures[].value] as [$all, "
-    "$caught, "
-    "$right, $refused]"
+    ".[0] | (.benchmark | length - 1) as $kinds"
+    " | [.benchmark[-1].figures[].value] as [$all, $caught, $right, $refused]"
     " | \"In \\($kinds) functions, \\($all) mutants change a result and \\($caught) are caught."
     " Of \\($right) right versions, \\($refused) are refused in\"",
     "[.[].benchmark[].figures[-1].value] | \"takes at most \\(max) s of CPU time\"",
