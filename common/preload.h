@@ -10,4 +10,10 @@
     FAIR_EXPORT type fair_traced_##symbol parameters __asm__(#symbol);                             \
     type fair_traced_##symbol parameters
 
+/* Begins a replacement of dlopen. The loader takes its search path from the caller's address, so
+ * the body must end in a jump to the next one, and can keep nothing on its stack. */
+#define FAIR_REPLACE_DLOPEN                                                                        \
+    FAIR_EXPORT void *fair_traced_dlopen(const char *path, int mode) __asm__("dlopen");            \
+    __attribute__((optimize("O2"))) void *fair_traced_dlopen(const char *path, int mode)
+
 #endif

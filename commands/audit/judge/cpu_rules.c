@@ -80,7 +80,9 @@ static void judge_padding(const fair_analysis *analysis, const fair_timing *timi
             (fair_finding){FAIR_RULE_BASELINE_PADDED, .effect = 1 + (cuda_s + printing_s) / work_s},
             "Beside %s of computing, the CPU's timer holds %s of %s.", fair_seconds(work_s).text,
             fair_seconds(cuda_s + printing_s).text,
-            cuda_s > 10 * printing_s   ? "GPU copies and waits"
+            fair_figure_of(timing, own, FAIR_IN_CONTEXT) > (cuda_s + printing_s) / 2
+                ? "CUDA's start-up"
+            : cuda_s > 10 * printing_s ? "GPU copies and waits"
             : printing_s > 10 * cuda_s ? "printing"
                                        : "GPU copies, waits and printing");
 }

@@ -409,10 +409,9 @@ static void play_call(process_state *state, const fair_record *call) {
         fair_order_await_all(&state->order); /* the program did try to wait */
 }
 
-/* The driver starts before it loads the recorder, and goes on after, in a call whose entry is not
- * seen. So the time from the record before to the record after counts as start-up. A library such
- * as cuBLAS unpacks its kernels and then loads them itself, from its first call until it launches.
- */
+/* The driver goes on starting after it has loaded the recorder, in a call whose entry is not seen.
+ * So the time until the next record counts as start-up too. A library such as cuBLAS unpacks its
+ * kernels and then loads them itself, from its first call until it launches. */
 static void add_unseen_startup(process_state *state, const fair_record *record) {
     const bool driver = record->kind == FAIR_RECORD_DRIVER;
     const bool is_plain =
@@ -420,9 +419,10 @@ static void add_unseen_startup(process_state *state, const fair_record *record) 
     const bool loads = is_plain && record->flags == FAIR_LOADS_MODULE;
     const bool goes_on =
         state->library_starting && (is_plain || record->kind == FAIR_RECORD_LAUNCH);
+    const int64_t since_ns =
+        driver && record->start_ns > state->last_seen_ns ? record->start_ns : state->last_seen_ns;
     const int64_t until_ns = driver ? record->end_ns : record->start_ns;
-    const double unseen_s =
-        state->last_seen_ns ? fmax(0, fair_ns_to_s(until_ns - state->last_seen_ns)) : 0;
+    const double unseen_s = since_ns ? fmax(0, fair_ns_to_s(until_ns - since_ns)) : 0;
     if (driver || state->driver_starting) {
         state->totals.context_s += unseen_s;
         state->totals.cuda_s += unseen_s;

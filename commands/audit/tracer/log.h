@@ -28,7 +28,7 @@ typedef enum {
     FAIR_RECORD_UNFINISHED,
     FAIR_RECORD_PROCESS, /* name: the executable */
     FAIR_RECORD_READING, /* of a clock. Its span is the time that recording it took */
-    FAIR_RECORD_DRIVER,  /* the CUDA driver loaded the recorder */
+    FAIR_RECORD_DRIVER,  /* from asking for CUDA's driver until that has loaded the recorder */
     FAIR_RECORD_PROBLEM, /* name: why the GPU cannot be traced */
 
     /* Calls to CUDA, from entry to return. */
@@ -242,6 +242,7 @@ typedef enum {
 typedef struct {
     const fair_orders *orders;
     int64_t (*now_ns)(void);
+    int64_t (*startup_began_ns)(void);
     void (*append)(const fair_record *record); /* adds the process and the thread */
     uint32_t (*add_text)(const char *text);
     uint32_t (*site)(bool needed); /* of a call; 0 if it is a library's, or dear and not needed */

@@ -239,10 +239,8 @@ __attribute__((noinline)) static const char *library_path(const char *path) {
     WRAP(int, errno, symbol, (void *pid, const char *path, value a, value b, value c, value d),    \
          (pid, path, a, b, c, d), redirect_program(&path, searches, room[0]))
 
-/* A library that the program has just built, as Triton does. The loader takes its search path from
- * the caller's address, so this must end in a jump, and can keep nothing on its stack. */
-FAIR_EXPORT void *fair_traced_dlopen(const char *path, int mode) __asm__("dlopen");
-__attribute__((optimize("O2"))) void *fair_traced_dlopen(const char *path, int mode) {
+/* A library that the program has just built, as Triton does. */
+FAIR_REPLACE_DLOPEN {
     NEXT(void *, dlopen, (const char *, int));
     return next(library_path(path), mode);
 }

@@ -244,6 +244,37 @@ void assert_job(int job, const json_t *document) {
                             1e-6 * printed);
 }
 
+static const char *const first_calls[FIRST_CALL_COUNT] = {"alone", "after", "before"};
+
+const char *first_call_name(int place) {
+    return text_of("first_call_%s", first_calls[place]);
+}
+
+/* The static runtime reads a clock as it starts, which would show where that ends. */
+outcome audit_first_call(int place) {
+    const test_program program = {first_call_name(place),
+                                  "tests/commands/audit/cases",
+                                  {"first_call.cu"},
+                                  {"--flags", "-O2 -cudart shared", "--", first_calls[place]}};
+    return audit_program(&program, "0.1");
+}
+
+void assert_first_call(int place, const json_t *document) {
+    const json_t *timer = timer_at(document, 0);
+    const double host_s = fair_number_at(timer, "encloses.host_s"),
+                 startup_s = fair_number_at(timer, "encloses.context_s");
+    ck_assert_msg(startup_s > 15e-3, "%s", json_text_of(timer));
+    if (place == 0) {
+        ck_assert_msg(host_s < startup_s / 10, "%s", json_text_of(timer));
+        return;
+    }
+    ck_assert_msg(fair_text_is(timer, "chosen", "cpu"), "%s", json_text_of(timer));
+    ck_assert_ptr_nonnull(finding_of(document, "baseline-padded"));
+    ck_assert_str_eq(fair_text_at(document, "verdict"), "overstated");
+    ck_assert_double_lt(fair_number_at(ladder_step(document, "CPU padding removed"), "cpu_s"),
+                        fair_number_at(ladder_step(document, "as printed"), "cpu_s") - 15e-3);
+}
+
 const char *stand_in_missing(void) {
     return access(built_path("tests/stand_in/libcuda.so.1"), R_OK) == 0
                ? nvcc_missing()

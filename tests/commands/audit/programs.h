@@ -20,6 +20,12 @@ const char *job_name(int job);
 outcome audit_job(int job);
 void assert_job(int job, const json_t *document);
 
+/* The places of the call in cases/first_call.cu. */
+enum { FIRST_CALL_COUNT = 3 };
+const char *first_call_name(int place);
+outcome audit_first_call(int place);
+void assert_first_call(int place, const json_t *document);
+
 /* The simulated GPU of stand_in/: why it cannot be used, or NULL; and making programs use it. */
 const char *stand_in_missing(void);
 void use_stand_in(void);

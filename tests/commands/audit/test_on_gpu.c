@@ -29,6 +29,10 @@ TEST_EACH(unequal_jobs_are_told_from_equal_ones, JOB_COUNT) {
     assert_job(_i, audit_job(_i).document);
 }
 
+TEST_EACH(the_hosts_work_is_told_from_the_start_of_cuda, FIRST_CALL_COUNT) {
+    assert_first_call(_i, audit_first_call(_i).document);
+}
+
 TEST(the_example_is_overstated_and_its_kernel_is_timed) {
     const outcome result = AUDIT_IN(".", "examples/audit/vecadd.cu");
     assert_status(result, FAIR_EXIT_FINDING);

@@ -446,6 +446,15 @@ TEST(missing_libraries_are_added_and_listed) {
     assert_contains(repairs, "-lm");
 }
 
+TEST(a_library_is_still_found_by_the_programs_own_search_path) {
+    scratch_file("p.c",
+                 SLEEPER "#include <dlfcn.h>\nint main(void) {\n"
+                         "puts(dlopen(\"libown.so\", RTLD_NOW) ? \"loaded\" : dlerror());\n}\n");
+    shell("mkdir lib && cc -shared -x c /dev/null -o lib/libown.so && "
+          "cc p.c -Wl,--enable-new-dtags,-rpath,'$ORIGIN/lib' -o p");
+    assert_contains(fair_text_at(program_in(AUDIT("--", "./p").document, 0), "output"), "loaded");
+}
+
 TEST(a_program_under_address_sanitizer_is_traced) {
     const outcome result = AUDIT_IN("tests/specimens", "summed_clock.c", "--flags",
                                     "-fsanitize=address", "--budget", "0");

@@ -52,6 +52,11 @@ TEST(a_rerun_moves_startup_out_of_the_timer) {
     ck_assert_double_lt(fair_number_at(timer_at(result.document, 0), "should_read_s"), 40e-3);
 }
 
+TEST_EACH(the_hosts_work_is_told_from_the_start_of_cuda, FIRST_CALL_COUNT) {
+    use_stand_in();
+    assert_first_call(_i, audit_first_call(_i).document);
+}
+
 static const char job[] = "#include <cstdio>\n#include <ctime>\n#include <cmath>\n"
                           "enum { N = 1 << 20 };\n"
                           "__global__ void work(float *x) { *x = 1; }\n"

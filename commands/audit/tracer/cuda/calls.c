@@ -39,6 +39,7 @@ static _Thread_local int captures; /* work that is captured into a graph does no
 static _Thread_local bool was_heard;
 static bool launches_block;
 static CUresult (*count_devices)(int *count);
+_Thread_local bool fair_driver_is_starting;
 
 bool fair_is_capturing(void) {
     return captures > 0;
@@ -205,7 +206,7 @@ static bool is_worth_keeping(const fair_record *record, const fair_cuda_call *ca
         return false;
     if (captures > 0 && orders_work(record->kind))
         return false;
-    return record->kind != FAIR_RECORD_OTHER_CALL || record->flags ||
+    return record->kind != FAIR_RECORD_OTHER_CALL || record->flags || fair_driver_is_starting ||
            record->end_ns - record->start_ns >= LEAST_OTHER_CALL_NS;
 }
 
@@ -234,6 +235,7 @@ static void end_call(const fair_cuda_call *call, const CUpti_CallbackData *data)
             record->call.value = fair_host_recorder->now_ns() - record->end_ns;
         }
         fair_host_recorder->append(record);
+        fair_driver_is_starting = false;
     }
     if (record->call.result == 0)
         fair_memory_after(call, data->functionParams, record);

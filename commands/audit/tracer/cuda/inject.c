@@ -69,13 +69,15 @@ int InitializeInjection(void) {
         return 1;
     fair_host_recorder = *preloaded;
 
-    fair_record record = {.kind = FAIR_RECORD_DRIVER, .start_ns = fair_host_recorder->now_ns()};
+    fair_record record = {.kind = FAIR_RECORD_DRIVER,
+                          .start_ns = fair_host_recorder->startup_began_ns()};
     char problem[FAIR_PROBLEM_BYTES] = "";
     fair_host_recorder->look_away(1);
     const bool ok = start_following(problem);
     fair_host_recorder->look_away(-1);
     record.end_ns = fair_host_recorder->now_ns();
     fair_host_recorder->append(&record);
+    fair_driver_is_starting = true;
     if (!ok)
         fair_note_problem(problem);
     return 1;

@@ -65,6 +65,9 @@ void fair_memory_after(const fair_cuda_call *call, const void *arguments,
 extern _Thread_local bool fair_calls_are_ours;
 bool fair_is_capturing(void);
 
+/* While this is set, the thread's next call is recorded however quick, to show the end of that. */
+extern _Thread_local bool fair_driver_is_starting;
+
 void fair_follow_memory(void);
 CUptiResult fair_follow_calls(void);
 CUptiResult fair_follow_activity(void);

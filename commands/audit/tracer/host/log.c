@@ -21,6 +21,7 @@ FAIR_PER_THREAD int fair_looking_away;
 static uint32_t process;
 static bool is_python;
 static atomic_bool must_start_cuda;
+static FAIR_PER_THREAD int64_t driver_asked_ns; /* 0 unless that was since the last reading */
 static int (*libc_gettime)(clockid_t, struct timespec *);
 static FAIR_PER_THREAD uint32_t thread;
 
@@ -157,6 +158,7 @@ static fair_record *record_reading(fair_clock clock, int64_t start_ns, const fai
         fair_tracer_note(FAIR_NOTE_LOOPS, 0, place->loops, NULL);
     record.usage = fair_tracer_usage();
     fair_tracer_readings++;
+    driver_asked_ns = 0;
     fair_record *slot = fair_is_forked_copy() ? NULL : fair_tracer_append(&record);
     if (slot)
         slot->end_ns = fair_tracer_now_ns();
@@ -254,6 +256,22 @@ static void look_away(int change) {
         must_start_cuda = false; /* the program has started it */
 }
 
+/* CUDA's runtime begins a program's first call by loading the driver, which loads the other library
+ * only some milliseconds later. */
+FAIR_REPLACE_DLOPEN {
+    FAIR_NEXT(void *, dlopen, (const char *, int));
+    if (path && !(mode & RTLD_NOLOAD) && !driver_asked_ns && strstr(path, "libcuda.so")) {
+        driver_asked_ns = fair_tracer_now_ns();
+        if (fair_is_forked_copy())
+            fair_stop_copy(driver_asked_ns);
+    }
+    return next(path, mode);
+}
+
+static int64_t startup_began_ns(void) {
+    return driver_asked_ns ? driver_asked_ns : fair_tracer_now_ns();
+}
+
 FAIR_EXPORT const fair_recorder *fair_preloaded_recorder;
 
 static void note_process(void) {
@@ -274,6 +292,7 @@ static fair_trace_log *map_log(const char *path) {
 __attribute__((constructor)) static void start_recording(void) {
     static fair_recorder recorder = {
         .now_ns = fair_tracer_now_ns,
+        .startup_began_ns = startup_began_ns,
         .append = append,
         .add_text = fair_tracer_add_text,
         .site = site_text,

@@ -57,8 +57,10 @@ CUresult cuInit(unsigned int Flags) {
     done = true;
     if (injection)
         *(void **)&initialise = dlsym(injection, "InitializeInjection");
-    if (initialise)
+    if (initialise) {
         initialise();
+        sleep_until(now_ns() + DRIVER_NS);
+    }
     return CUDA_SUCCESS;
 }
 
@@ -90,11 +92,22 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev) {
     return (CUresult)leave(&call, cudaSuccess);
 }
 
-traced_call enter_runtime(const char *name, const void *parameters) {
-    static bool started;
-    if (!started)
+static void load_driver(void) {
+    static bool loaded;
+    if (!loaded && dlopen("libcuda.so.1", RTLD_NOW)) {
+        sleep_until(now_ns() + DRIVER_NS);
         cuInit(0);
-    started = true;
+    }
+    loaded = true;
+}
+
+cudaError_t cudaGetDeviceCount(int *count) {
+    load_driver();
+    return (cudaError_t)cuDeviceGetCount(count);
+}
+
+traced_call enter_runtime(const char *name, const void *parameters) {
+    load_driver();
     const traced_call call = enter(name, parameters);
     cuDevicePrimaryCtxRetain(NULL, 0);
     return call;

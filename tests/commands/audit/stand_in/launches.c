@@ -132,11 +132,6 @@ cudaError_t cudaSetDevice(int device) {
     return cudaSuccess;
 }
 
-cudaError_t cudaGetDeviceCount(int *count) {
-    *count = 1;
-    return cudaSuccess;
-}
-
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int device) {
     *value = attr == cudaDevAttrMaxGridDimX ? INT32_MAX : 64;
     return cudaSuccess;

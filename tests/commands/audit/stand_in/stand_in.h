@@ -9,6 +9,7 @@
 #include <stdbool.h>
 
 enum {
+    DRIVER_NS = 10000000, /* before it loads a recorder, and again after */
     CONTEXT_NS = 40000000,
     MODULE_LOAD_NS = 3000000,
     KERNEL_NS = 2000000, /* unless STAND_IN_KERNEL_NS says otherwise */
