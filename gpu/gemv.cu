@@ -57,17 +57,13 @@ int64_t resident_blocks(const fair_call *call) {
     return int64_t{call->multiprocessors} * MOST_THREADS / call->tuning;
 }
 
-/* `step_columns` is what a block covers with one batch. Multiprocessors differ in their share of
- * the bandwidth, so a long job is cut into several waves of blocks, of which the faster take more.
- */
+/* `step_columns` is what a block covers with one batch. */
 Plan plan_slices(const fair_call *call, SliceKernel *kernel, dim3 block, int64_t block_rows,
                  int64_t step_columns) {
     const int64_t m = call->size[0], n = call->size[1];
-    constexpr int64_t most_waves = 4, least_steps = 3;
     const unsigned row_blocks = blocks_for(m, block_rows);
-    const int64_t wave = resident_blocks(call) / row_blocks;
-    const int64_t most = greater(wave, lesser(most_waves * wave, n / (least_steps * step_columns)));
-    return {kernel, row_blocks, block, slices_of(m, n, {step_columns, LOAD_LATENCY_S}, most)};
+    return {kernel, row_blocks, block,
+            slices_of(m, n, {step_columns, LOAD_LATENCY_S}, resident_blocks(call) / row_blocks)};
 }
 
 template <Plan PLAN(const fair_call *)> size_t bytes_of_slices(const fair_call *call) {

@@ -73,7 +73,7 @@ constexpr double LOAD_LATENCY_S = 0.7e-6;
 constexpr double ADDING_S = 2e-6, PARTIAL_RESULT_S = 3e-12;
 
 /* With s slices the time is whole / s + s each, which is least at the root of their ratio. `most`
- * should make whole waves of resident blocks, so that all end together. */
+ * should keep every block resident, so that all end together. */
 inline Slices slices_of(int64_t results, int64_t terms, Step step, int64_t most) {
     const int64_t steps = divide_up(terms, step.terms);
     const double whole_s = static_cast<double>(steps) * step.time_s;
