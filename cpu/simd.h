@@ -111,6 +111,8 @@ VEC_INLINE void prefetch_as_tuned(const float *from, int ahead_bytes) {
  * vec_gather                        from[indices[lane]], for each lane.
  * vec_sum                           Of the lanes.
  * vec_add_pairs                     The sums of neighbouring lanes: a's, and then b's.
+ * vec_add_beside                    For each lane of `at`, the sum of the two on either side, where
+ *                                   the three vectors stand in a row.
  * vec_sqrt                          Correctly rounded.
  * vec_reciprocal_estimate, vec_rsqrt_estimate   Good to 11 bits or more.
  */
@@ -153,6 +155,11 @@ VEC_INLINE vec vec_add_pairs(vec a, vec b) {
     const vec_int even = 2 * vec_lane_numbers();
     return _mm512_permutex2var_ps(a, (__m512i)even, b) +
            _mm512_permutex2var_ps(a, (__m512i)(even + 1), b);
+}
+
+VEC_INLINE vec vec_add_beside(vec before, vec at, vec after) {
+    return (vec)_mm512_alignr_epi32((__m512i)at, (__m512i)before, VEC_LANES - 1) +
+           (vec)_mm512_alignr_epi32((__m512i)after, (__m512i)at, 1);
 }
 
 VEC_INLINE vec vec_sqrt(vec x) {
@@ -209,6 +216,13 @@ VEC_INLINE vec vec_add_pairs(vec a, vec b) {
     return (vec)_mm256_permute4x64_pd((__m256d)_mm256_hadd_ps(a, b), _MM_SHUFFLE(3, 1, 2, 0));
 }
 
+VEC_INLINE vec vec_add_beside(vec before, vec at, vec after) {
+    const __m256i lower = (__m256i)_mm256_permute2f128_ps(before, at, 0x21);
+    const __m256i upper = (__m256i)_mm256_permute2f128_ps(at, after, 0x21);
+    return (vec)_mm256_alignr_epi8((__m256i)at, lower, 12) +
+           (vec)_mm256_alignr_epi8(upper, (__m256i)at, 4);
+}
+
 VEC_INLINE vec vec_sqrt(vec x) {
     return _mm256_sqrt_ps(x);
 }
@@ -254,6 +268,10 @@ VEC_INLINE float vec_sum(vec x) {
 
 VEC_INLINE vec vec_add_pairs(vec a, vec b) {
     return (vec){a[0], a[2], b[0], b[2]} + (vec){a[1], a[3], b[1], b[3]};
+}
+
+VEC_INLINE vec vec_add_beside(vec before, vec at, vec after) {
+    return (vec){before[3], at[0], at[1], at[2]} + (vec){at[1], at[2], at[3], after[0]};
 }
 
 VEC_INLINE vec vec_sqrt(vec x) {

@@ -75,11 +75,15 @@ typedef struct {
     const float *north, *here, *south;
 } neighbours;
 
+VEC_INLINE vec diffused(vec here, vec vertical, vec horizontal) {
+    return KEPT * here + DIFFUSION * (vertical + horizontal);
+}
+
 VEC_INLINE vec updated(neighbours t, int64_t j, int64_t count) {
     const vec vertical = vec_load_first(t.north + j, count) + vec_load_first(t.south + j, count);
     const vec horizontal =
         vec_load_first(t.here + j - 1, count) + vec_load_first(t.here + j + 1, count);
-    return KEPT * vec_load_first(t.here + j, count) + DIFFUSION * (vertical + horizontal);
+    return diffused(vec_load_first(t.here + j, count), vertical, horizontal);
 }
 
 VEC_INLINE void update_cells(neighbours t, float *next, span cells) {
@@ -202,6 +206,26 @@ static inline span bordered(span inner, int64_t border, int64_t count) {
     return (span){inner.begin - lesser(border, inner.begin), lesser(inner.end + border, count)};
 }
 
+/* Now loads are the limit, and those of the neighbours to the west and east cross cache lines. So
+ * within the ring these are shifted out of registers. Every such step takes the same whole vectors:
+ * what is wrong at their ends spreads by one cell a step, and so stays within the border. */
+VEC_INLINE void update_in_ring(const fair_call *call, int64_t left, neighbours t, float *next,
+                               span cells) {
+    int64_t j = cells.begin / VEC_LANES * VEC_LANES;
+    vec before = {0}, at = vec_load(t.here + j);
+#pragma GCC unroll 2
+    for (; j < cells.end; j += VEC_LANES) {
+        const vec after = vec_load(t.here + j + VEC_LANES);
+        vec_store(next + j, diffused(at, vec_load(t.north + j) + vec_load(t.south + j),
+                                     vec_add_beside(before, at, after)));
+        before = at, at = after;
+    }
+    if (left + cells.begin == 0)
+        next[0] = t.here[0];
+    if (left + cells.end == call->size[N])
+        next[cells.end - 1] = t.here[cells.end - 1];
+}
+
 /* Step s reads slots 2s, 2s - 1 and 2s - 2, from north to south, and writes slot 2s. When the front
  * moves on, so does each row, by one slot. */
 static void sweep_patch(const fair_call *call, const float *now, float *next, int steps, span rows,
@@ -210,6 +234,7 @@ static void sweep_patch(const fair_call *call, const float *now, float *next, in
     const int64_t m = call->size[M], n = call->size[N];
     const int64_t left = bordered(columns, MOST_FUSED, n).begin;
     const int64_t lines_each = divide_up(BORDERED_COLUMNS, LINE_FLOATS * (steps > 1 ? steps : 1));
+    const span widest = bordered(columns, steps - 1, n);
     const int last_slot = 2 * steps - 2;
     float *slots[2 * MOST_FUSED];
     for (int slot = 0; slot < 2 * MOST_FUSED; slot++)
@@ -230,8 +255,11 @@ static void sweep_patch(const fair_call *call, const float *now, float *next, in
                        : (neighbours){slots[2 * s], slots[2 * s - 1], slots[2 * s - 2]};
             if (to_come == 0)
                 update_row(call, i, left, t, next + i * n + left, cells, true, false);
-            else
+            else if (s == 0 || i == 0 || i == m - 1)
                 update_row(call, i, left, t, slots[2 * s], cells, false, false);
+            else
+                update_in_ring(call, left, t, slots[2 * s],
+                               (span){widest.begin - left, widest.end - left});
         }
         float *oldest = slots[last_slot];
         memmove(slots + 1, slots, (size_t)last_slot * sizeof *slots);

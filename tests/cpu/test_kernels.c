@@ -119,6 +119,12 @@ TEST(stencil_in_fused_patches) {
                 {1, 2100, 5}, {1100, 1, 4}, {2, 3, 70});
 }
 
+/* A patch's border ends at the plate's edge, or a cell or a vector from it. */
+TEST(stencil_with_borders_that_meet_the_edge) {
+    CHECK_SIZES("stencil", {24, 513, 10}, {24, 1024, 20}, {24, 1041, 7}, {40, 1535, 32},
+                {24, 16, 10}, {24, 17, 17}, {40, 1024, 18}, {9, 2, 5});
+}
+
 /* At 64 rows the entries just fill a batch. */
 TEST(spmv_around_a_batch_and_a_piece) {
     CHECK_SIZES("spmv", {1}, {2}, {3}, {5}, {31}, {33}, {63}, {64}, {65}, {128}, {2049}, {10007});
