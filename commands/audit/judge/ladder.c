@@ -249,7 +249,22 @@ static const fair_comparison *twin_with_copies(const fair_analysis *analysis,
     return NULL;
 }
 
-/* Managed memory migrates within kernels. A run that moves it first shows them without that. */
+/* Managed memory migrates within kernels, and a run that moves it first shows them without that.
+ * Only their times on the device are taken from it, since its timer holds the moving too. */
+static bool leave_out_migration(fair_climb *self, fair_runs prefetched) {
+    const fair_timing *gpu = self->pair->sides[FAIR_GPU];
+    fair_step_source *from = &self->sides[FAIR_GPU];
+    const double kernels_s = fair_figure_of(gpu, from->runs, FAIR_IN_KERNELS);
+    const double share = fmin(1, kernels_s * from->scale / fair_seconds_so_far(self, FAIR_GPU));
+    const double left =
+        1 - share + share * fair_figure_of(gpu, prefetched, FAIR_IN_KERNELS) / kernels_s;
+    if (!(left > 0 && left < 1 / fair_least_step_gain))
+        return false;
+    from->scale *= left;
+    from->less_s *= left;
+    return true;
+}
+
 static void finish(fair_climb *self) {
     fair_comparison *pair = self->pair;
     const fair_timing *gpu = pair->sides[FAIR_GPU];
@@ -269,16 +284,13 @@ static void finish(fair_climb *self) {
         return;
     }
 
-    const bool times_migration =
-        migrates && fair_gain_of(self, FAIR_GPU, prefetched, FAIR_ON_DEVICE) > fair_least_step_gain;
-    if (times_migration)
-        fair_take_source(self, FAIR_GPU, prefetched, FAIR_ON_DEVICE);
-    else if (gpu->first[FAIR_COPIES] > 0)
+    if (gpu->first[FAIR_COPIES] > 0)
         fair_take_source(self, FAIR_GPU, timed.runs, FAIR_ON_DEVICE);
+    const bool times_migration = leave_out_migration(self, prefetched);
     pair->resident_s = fair_seconds_so_far(self, FAIR_GPU);
     pair->resident = figures_at(self, FAIR_MEASURED).speedup;
     if (pair->resident_s < pair->gpu_s / fair_least_step_gain)
-        fair_add_step(self, "copies left out", self->sides[FAIR_GPU].runs.with & FAIR_PREFETCHED,
+        fair_add_step(self, "copies left out", times_migration ? FAIR_PREFETCHED : 0,
                       FAIR_MEASURED);
     if (times_migration && gpu->first[FAIR_COPIES] == 0) { /* its author meant to time no copies */
         pair->fair = pair->resident;

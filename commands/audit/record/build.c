@@ -24,6 +24,12 @@ enum { LOG_LIMIT_BYTES = 4 << 20, SOURCE_LIMIT_BYTES = 16 << 20, LEAST_BUILD_TIM
 #define OPENMP                                                                                     \
     { "-fopenmp", "-Xcompiler=-fopenmp" }
 
+#define NATIVE_GPU                                                                                 \
+    {                                                                                              \
+        NULL, "-arch=native",                                                                      \
+            "-arch=* -code=* -gencode=* --gpu-architecture=* --gpu-code=* --generate-code=*"       \
+    }
+
 /* See tracer/compiler/hook.h. */
 typedef struct {
     const char *host_flags, *nvcc_flags, *dropped;
@@ -35,9 +41,10 @@ static const struct {
     flag_change change;
 } repairs[] = {
     {"Unsupported gpu architecture|not defined for option 'gpu-(architecture|code|name)'",
-     "replaced an architecture that this CUDA has dropped with -arch=native",
-     {NULL, "-arch=native",
-      "-arch=* -code=* -gencode=* --gpu-architecture=* --gpu-code=* --generate-code=*"}},
+     "replaced an architecture that this CUDA has dropped with -arch=native", NATIVE_GPU},
+    {FAIR_UNFIT_CODE "|compiled with an unsupported toolchain",
+     "built for this GPU with -arch=native, since it refused the kernels as they were built",
+     NATIVE_GPU},
     {"error.*cudaThreadSynchronize",
      "mapped cudaThreadSynchronize to cudaDeviceSynchronize",
      {NULL, "-DcudaThreadSynchronize=cudaDeviceSynchronize"}},
@@ -363,7 +370,7 @@ bool fair_build_all(fair_audit_session *session, const unsigned changes[], size_
         return !is_first || (add_build(session, 0)->tree =
                                  fair_workspace_tree(&session->workspace, NULL, error));
     }
-    if (is_first && !note_build(session, error))
+    if (!json_object_get(session->notes, "build") && !note_build(session, error))
         return false;
     for (size_t i = 0; i < count && session->build_count < FAIR_MAX_BUILDS; i++)
         if (!(changes[i] & ~session->possible) && !find_build(session, changes[i]))
@@ -392,4 +399,22 @@ bool fair_build_all(fair_audit_session *session, const unsigned changes[], size_
         fair_transcript_free(&one->log);
     }
     return ok && fair_keep_going(error);
+}
+
+void fair_forget_builds(fair_audit_session *session) {
+    while (session->build_count > 0) {
+        fair_build *build = &session->builds[--session->build_count];
+        free(build->tree);
+        free(build->executable);
+        free(build->commands);
+    }
+}
+
+bool fair_build_again(fair_audit_session *session, fair_error *error) {
+    unsigned changes[FAIR_MAX_BUILDS];
+    const int count = session->build_count;
+    for (int i = 0; i < count; i++)
+        changes[i] = session->builds[i].changes;
+    fair_forget_builds(session);
+    return fair_build_all(session, changes, (size_t)count, error);
 }

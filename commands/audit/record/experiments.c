@@ -67,11 +67,20 @@ static fair_recording untimed(const fair_audit_session *session, int program, un
                             .traps_counter = session->traps_counter};
 }
 
+/* A notebook builds as it runs. And only a run shows that code was built for another GPU or driver:
+ * by the result of a launch, or by the last words of a library that checked beforehand. */
 static bool needs_repairs(fair_audit_session *session, const fair_recording *run) {
-    bool found = false;
+    enum { NO_KERNEL_IMAGE = 209, UNSUPPORTED_PTX = 222 };
+    bool found = false, refused = false;
+    if (!session->notebook && !fair_is_built_here(session->request))
+        return false;
     FAIR_EACH (output, json_object_get(run->notes, "outputs"))
-        found |= fair_find_repairs(session, fair_text_at(output, "text"));
-    return found;
+        if (session->notebook || !fair_ended_well(run->ending))
+            found |= fair_find_repairs(session, fair_text_at(output, "text"));
+    for (const fair_record *call = run->records; call < run->records + run->record_count; call++)
+        refused |= fair_is_call(call) &&
+                   (call->call.result == NO_KERNEL_IMAGE || call->call.result == UNSUPPORTED_PTX);
+    return (refused && fair_find_repairs(session, FAIR_UNFIT_CODE)) || found;
 }
 
 /* One that spins on a plain variable, say, ends only as its author builds it. */
@@ -99,13 +108,16 @@ bool fair_run_first(fair_audit_session *session, int program, fair_recording *fi
     for (int i = 0; i < FAIR_COUNT_OF(builds); i++) {
         if (builds[i] & ~session->possible)
             continue;
-        do {
+        for (bool again = true; again;) {
             fair_recording_free(first);
             *first = untimed(session, program, builds[i], session->request->timeout_s);
             first->is_alone = first->is_first = true;
             first->distorted = first->experiment.observed = session->request->budget_s > 0;
             fair_record_run(session, first);
-        } while (session->notebook && needs_repairs(session, first));
+            again = needs_repairs(session, first);
+            if (again && !session->notebook && !fair_build_again(session, error))
+                return false;
+        }
         if (!first->notes || fair_ended_well(first->ending) || first->ending.how == FAIR_TIMED_OUT)
             break;
     }

@@ -63,11 +63,7 @@ static bool open_session(fair_audit_session *session, fair_error *error) {
 
 static void close_session(fair_audit_session *session) {
     fair_finish_lint(session);
-    for (int i = 0; i < session->build_count; i++) {
-        free(session->builds[i].tree);
-        free(session->builds[i].executable);
-        free(session->builds[i].commands);
-    }
+    fair_forget_builds(session);
     for (size_t i = 0; i < FAIR_MAX_RUNS; i++)
         free(session->snapshots[i].items);
     fair_strings_free(&session->compiled);

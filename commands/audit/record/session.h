@@ -91,6 +91,8 @@ static inline int fair_program_count(const fair_audit_request *request) {
  */
 bool fair_build_all(fair_audit_session *session, const unsigned changes[], size_t count,
                     fair_error *error);
+bool fair_build_again(fair_audit_session *session, fair_error *error); /* after a new repair */
+void fair_forget_builds(fair_audit_session *session);
 const fair_build *fair_build_for(const fair_audit_session *session, unsigned changes);
 
 /* A notebook compiles as it runs. These are the settings that give its compilers a run's flags, and
@@ -98,6 +100,7 @@ const fair_build *fair_build_for(const fair_audit_session *session, unsigned cha
 void fair_hook_compilers(const fair_audit_session *session, unsigned changes,
                          fair_strings *environment, fair_strings *lent);
 bool fair_find_repairs(fair_audit_session *session, const char *log);
+#define FAIR_UNFIT_CODE "no kernel image is available" /* CUDA's words */
 
 bool fair_any_source_matches(const fair_strings *sources, const char *pattern);
 bool fair_sources_use_cuda(const fair_strings *sources);

@@ -1,4 +1,5 @@
-/* Every program on a real card. To keep the traces of the jobs for the replay suite:
+/* Every program on a real card. To keep the traces of the jobs and of first_call.cu for the replay
+ * suite:
  *
  *   FAIRSPEED_SAVE_TRACES=tests/commands/audit/traces/recorded build/tests/fairspeed-tests
  * audit/on_gpu

@@ -1,5 +1,5 @@
-/* The analysis on traces that were recorded on an H200: those of the jobs in format 2, and the
- * others in format 1. It needs neither a GPU nor a compiler. */
+/* The analysis on traces that were recorded on an H200 or an H100: those of cuda_programs in format
+ * 1, and the others in format 2. It needs neither a GPU nor a compiler. */
 #include "tests/commands/audit/programs.h"
 
 #include "commands/audit/judge/audit.h"
@@ -23,6 +23,19 @@ TEST_EACH(each_trace_meets_its_expectations, CUDA_PROGRAM_COUNT) {
 
 TEST_EACH(unequal_jobs_are_told_from_equal_ones, JOB_COUNT) {
     assert_job(_i, replay(job_name(_i)));
+}
+
+TEST_EACH(the_hosts_work_is_told_from_the_start_of_cuda, FIRST_CALL_COUNT) {
+    assert_first_call(_i, replay(first_call_name(_i)));
+}
+
+/* In the run that prefetches, another process held the card for 2 ms of the timer. Its kernel took
+ * 4.5 us there, and 753 us of the 797 in the author's run. */
+TEST(migration_is_measured_on_a_shared_card) {
+    const json_t *document = replay("managed_shared_card");
+    assert_finding(document, "page-faults-timed", 33);
+    ck_assert_double_eq_tol(fair_number_at(ladder_step(document, "copies left out"), "gpu_s"),
+                            49e-6, 5e-6);
 }
 
 TEST(the_example_is_overstated_on_a_real_card_and_its_short_timer_is_doubted) {

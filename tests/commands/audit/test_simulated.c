@@ -101,6 +101,38 @@ TEST(differences_of_one_running_pair_of_events_are_timers) {
     assert_no_finding(document, "wrong-stream");
 }
 
+static const char *const refusals[] = {"setenv(\"STAND_IN_REFUSAL\", \"209\", 1);",
+                                       "setenv(\"STAND_IN_REFUSAL\", \"222\", 1);",
+                                       "fputs(\"failed: no kernel image is available for execution "
+                                       "on the device\", stderr), abort();"};
+
+TEST_EACH(code_for_another_gpu_is_built_again_for_this_one, FAIR_COUNT_OF(refusals)) {
+    use_stand_in();
+    scratch_file("p.cu", text_of("%sint main() {\n"
+                                 "#if __CUDA_ARCH_LIST__ == 870\n%s\n#endif\n"
+                                 "    warm();\n"
+                                 "    clock_t start = clock();\n"
+                                 "    on_host(host);\n"
+                                 "    printf(\"%%ld us\\n\", clock() - start), start = clock();\n"
+                                 "    work<<<1, 1>>>(device), cudaDeviceSynchronize();\n"
+                                 "    printf(\"%%ld us\\n\", clock() - start);\n"
+                                 "}\n",
+                                 job, refusals[_i]));
+    const json_t *document = AUDIT("--build", "nvcc -gencode arch=compute_87,code=sm_87 p.cu -o p",
+                                   "--budget", "0.1", "--", "./p")
+                                 .document;
+    assert_no_finding(document, "launch-failed");
+    assert_no_finding(document, "implementation-failed");
+    assert_contains(json_text_of(fair_json_at(document, "audit.build.repairs")),
+                    "built for this GPU");
+    ck_assert_double_gt(fair_number_at(timer_at(document, 1), "encloses.kernels_s"), 0);
+}
+
+TEST(a_kernel_that_no_build_can_run_is_still_a_failed_launch) {
+    setenv("STAND_IN_REFUSAL", "209", 1);
+    assert_finding(audit_of_job("int main() { work<<<1, 1>>>(device); }\n"), "launch-failed", 9);
+}
+
 TEST(a_host_step_within_the_gpus_total_is_not_its_baseline) {
     const json_t *document = audit_of_job(
         "#include <chrono>\n"
