@@ -19,13 +19,14 @@ double fair_time_queued_s(pid_t thread) {
     return queued_s;
 }
 
-json_t *fair_queues_read(pid_t process) {
+json_t *fair_queues_read(pid_t process, bool first_only) {
     json_t *queues = json_object();
     char *path = fair_format("/proc/%d/task", (int)process);
     DIR *threads = opendir(path);
     for (const struct dirent *entry; threads && (entry = readdir(threads));) {
         const pid_t thread = (pid_t)strtol(entry->d_name, NULL, 10);
-        const double queued_s = thread > 0 ? fair_time_queued_s(thread) : 0;
+        const double queued_s =
+            (first_only ? thread == process : thread > 0) ? fair_time_queued_s(thread) : 0;
         if (queued_s > 0)
             json_object_set_new(queues, entry->d_name, json_real(queued_s));
     }
@@ -35,8 +36,8 @@ json_t *fair_queues_read(pid_t process) {
     return queues;
 }
 
-double fair_longest_queued_since(pid_t process, const json_t *before) {
-    json_t *now = fair_queues_read(process);
+double fair_longest_queued_since(pid_t process, bool first_only, const json_t *before) {
+    json_t *now = fair_queues_read(process, first_only);
     double longest_s = NAN;
     for (void *at = json_object_iter(now); at; at = json_object_iter_next(now, at))
         longest_s =
