@@ -132,7 +132,7 @@ static message_kind time_call(const fair_worker *worker, message_kind first, dou
 static void exchange(fair_worker *worker, fair_request *request, const int *descriptors,
                      double timeout_s, fair_answer *answer) {
     /* A library's idle threads may yield to the harness's own, while those prepare the caches. */
-    const bool first_only = worker->start.worker_kind == FAIR_LIBRARY_WORKER;
+    const bool first_only = request->trusted && worker->start.worker_kind == FAIR_LIBRARY_WORKER;
     json_t *queues = request->kind == FAIR_ASK_CALL && !request->watched
                          ? fair_queues_read(worker->pid, first_only)
                          : NULL;

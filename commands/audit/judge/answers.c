@@ -94,6 +94,10 @@ double fair_written_bytes(const fair_timing *cpu) {
     return run ? largest_written(cpu, run) : 0;
 }
 
+bool fair_wrote_no_inputs(const fair_timing *cpu) {
+    return observed_run(cpu, 0) && !fair_wrote_inputs(cpu);
+}
+
 /* ---- The two sides */
 
 /* The GPU's results for a timing are those that are seen before its next, of another comparison. */

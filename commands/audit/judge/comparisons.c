@@ -2,6 +2,7 @@
  * gets the CPU's that has the most evidence for it. */
 #include "commands/audit/judge/analysis.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,11 +24,42 @@ static bool may_be(const fair_analysis *analysis, const fair_timing *timing, fai
     return timing->kind == (side == FAIR_CPU || stands_in ? FAIR_CPU_TIMER : FAIR_GPU_TIMER);
 }
 
-/* A timer that also allocates or uploads prepares the GPU's job, unless it writes the answers. */
+static bool is_over_a_gpu_time(const fair_timers *all, const fair_timing *timing) {
+    const fair_following *following = &all->following[0];
+    for (const fair_printed *ratio = following->printed;
+         ratio < following->printed + following->count; ratio++) {
+        const fair_timing *bottom = fair_timing_of(all, 0, &ratio->bottom);
+        if (fair_timing_of(all, 0, &ratio->top) == timing && bottom &&
+            bottom->kind == FAIR_GPU_TIMER && !fair_timing_encloses(bottom, timing))
+            return true;
+    }
+    return false;
+}
+
+static bool has_rival(const fair_timers *all, const fair_timing *timing) {
+    for (const fair_timing *other = all->timings; other < all->timings + all->timing_count; other++)
+        if (other->kind == FAIR_CPU_TIMER && other->timer != timing->timer &&
+            !fair_wrote_inputs(other))
+            return true;
+    return false;
+}
+
+/* CUDA starts in whatever call comes first, which may be the wait of a baseline's stopwatch. */
+static bool computes_beside_startup(const fair_timers *all, const fair_timing *timing) {
+    const double *first = timing->first;
+    return first[FAIR_IN_CONTEXT] > 0 && first[FAIR_ALLOCATIONS] + first[FAIR_COPIES] == 0 &&
+           first[FAIR_HOST] > first[FAIR_IN_CUDA] / 100 &&
+           ((fair_wrote_no_inputs(timing) && !has_rival(all, timing)) ||
+            is_over_a_gpu_time(all, timing));
+}
+
+/* A timer that also starts CUDA, allocates or uploads prepares the GPU's job, unless it writes the
+ * answers. */
 static void admit_padded_baselines(fair_timers *all) {
     for (fair_timing *timing = all->timings; timing < all->timings + all->timing_count; timing++)
         if (timing->first[FAIR_LAUNCHES] == 0 && timing->first[FAIR_DOWNLOADED_BYTES] == 0 &&
-            timing->program == 0 && fair_wrote_any_answers(timing))
+            timing->program == 0 &&
+            (fair_wrote_any_answers(timing) || computes_beside_startup(all, timing)))
             timing->kind = FAIR_CPU_TIMER;
 }
 
@@ -101,18 +133,29 @@ static fair_comparison *add_comparison(fair_analysis *analysis, const fair_timin
     return &analysis->comparisons[analysis->count++];
 }
 
-/* Only the label says that a figure with no GPU work in it is meant for the GPU. */
-static bool is_called_gpu(const fair_analysis *analysis, const fair_timing *timing) {
-    static const char *const names[] = {"gpu", "cuda", "device", "offload", "offloaded"};
-    static const char *const denials[] = {"cpu", "host", "without", "no", "non"};
-    const fair_run *run = timing->tracks->primary;
+static bool is_called(const fair_analysis *analysis, const fair_timing *timing,
+                      const char *pattern) {
     fair_strings words = fair_words_before(analysis, timing);
     bool called = false;
-    for (int i = 0; i < FAIR_COUNT_OF(names); i++)
-        called |= fair_strings_contain(&words, names[i]);
-    for (int i = 0; i < FAIR_COUNT_OF(denials); i++)
-        called &= !fair_strings_contain(&words, denials[i]);
+    for (size_t i = 0; i < words.count; i++)
+        called |= fnmatch(pattern, words.items[i], FNM_EXTMATCH) == 0;
     fair_strings_free(&words);
+    return called;
+}
+
+/* A baseline that copies, or works in place, also writes what the GPU is then given. Only its label
+ * tells it from the making of inputs, in a program that has no baseline at all. */
+static bool only_makes_inputs(const fair_analysis *analysis, const fair_timing *cpu) {
+    return analysis->trace->program_count == 1 && !analysis->named[FAIR_CPU] &&
+           fair_wrote_inputs(cpu) && !fair_is_in_a_speedup(analysis, cpu) &&
+           !is_called(analysis, cpu, "@(cpu|host|serial|seq|sequential|omp|openmp|reference|gold)");
+}
+
+/* Only the label says that a figure with no GPU work in it is meant for the GPU. */
+static bool is_called_gpu(const fair_analysis *analysis, const fair_timing *timing) {
+    const fair_run *run = timing->tracks->primary;
+    const bool called = is_called(analysis, timing, "@(gpu|cuda|device|offload|offloaded)") &&
+                        !is_called(analysis, timing, "@(cpu|host|without|no|non)");
     const fair_moment *start = &run->replay.moments[timing->start];
     return called && analysis->trace->has_gpu && timing->first[FAIR_LAUNCHES] == 0 &&
            !run->replay.unseen_launches &&
@@ -157,7 +200,7 @@ static void add_other_pairs(fair_analysis *analysis, fair_candidates cpus, fair_
         const fair_timing *cpu = fair_is_in_a_speedup(analysis, gpu)
                                      ? NULL
                                      : fair_best_baseline(analysis, cpus, gpus, gpu);
-        if (cpu && analysis->count < FAIR_MAX_COMPARISONS)
+        if (cpu && !only_makes_inputs(analysis, cpu) && analysis->count < FAIR_MAX_COMPARISONS)
             add_comparison(analysis, cpu, gpu)->lacks_gpu_work =
                 stands_in && gpu->first[FAIR_LAUNCHES] == 0 &&
                 !gpu->tracks->primary->replay.unseen_launches;
@@ -173,7 +216,7 @@ static void add_other_pairs(fair_analysis *analysis, fair_candidates cpus, fair_
     }
     const fair_timing *alone =
         analysis->count == 0 ? fair_best_baseline(analysis, cpus, gpus, NULL) : NULL;
-    if (alone)
+    if (alone && !only_makes_inputs(analysis, alone))
         add_comparison(analysis, alone, NULL);
 }
 

@@ -255,10 +255,13 @@ static bool leave_out_migration(fair_climb *self, fair_runs prefetched) {
     const fair_timing *gpu = self->pair->sides[FAIR_GPU];
     fair_step_source *from = &self->sides[FAIR_GPU];
     const double kernels_s = fair_figure_of(gpu, from->runs, FAIR_IN_KERNELS);
-    const double share = fmin(1, kernels_s * from->scale / fair_seconds_so_far(self, FAIR_GPU));
-    const double left =
+    const double whole_s = fair_seconds_so_far(self, FAIR_GPU) / from->scale;
+    const double share = fmin(1, kernels_s / whole_s);
+    const double host_share = fair_figure_of(gpu, from->runs, FAIR_HOST) / whole_s;
+    const double sum =
         1 - share + share * fair_figure_of(gpu, prefetched, FAIR_IN_KERNELS) / kernels_s;
-    if (!(left > 0 && left < 1 / fair_least_step_gain))
+    const double left = fmax(sum, host_share); /* the host may work while the kernels run */
+    if (!(sum > 0 && left < 1 / fair_least_step_gain))
         return false;
     from->scale *= left;
     from->less_s *= left;
@@ -291,7 +294,7 @@ static void finish(fair_climb *self) {
     pair->resident = figures_at(self, FAIR_MEASURED).speedup;
     if (pair->resident_s < pair->gpu_s / fair_least_step_gain)
         fair_add_step(self, "copies left out", times_migration ? FAIR_PREFETCHED : 0,
-                      FAIR_MEASURED);
+                      times_migration ? FAIR_ESTIMATED : FAIR_MEASURED);
     if (times_migration && gpu->first[FAIR_COPIES] == 0) { /* its author meant to time no copies */
         pair->fair = pair->resident;
         pair->gpu_s = pair->resident_s;

@@ -249,14 +249,12 @@ fair_quantity fair_copied_interval(const fair_timing *timing, fair_span *span) {
 
 /* ---- Kinds */
 
-/* CUDA starts in whatever call comes first, which may be a stopwatch's own wait. */
 static fair_timer_kind kind_without_launches(const double figures[FAIR_FIGURE_COUNT]) {
-    const double host_s = figures[FAIR_HOST], startup_s = figures[FAIR_IN_CONTEXT];
-    const double cuda_s = figures[FAIR_IN_CUDA],
-                 overhead_s = (cuda_s - startup_s) / 20 + startup_s / 100;
+    const double host_s = figures[FAIR_HOST], cuda_s = figures[FAIR_IN_CUDA];
     const bool copies = figures[FAIR_COPIES] > 0;
-    const bool prepares = figures[FAIR_ALLOCATIONS] > 0 || figures[FAIR_IN_MODULES] > 0;
-    const bool computes = host_s >= cuda_s || host_s >= fmax(least_host_work_s, overhead_s);
+    const bool prepares =
+        figures[FAIR_ALLOCATIONS] > 0 || figures[FAIR_IN_CONTEXT] + figures[FAIR_IN_MODULES] > 0;
+    const bool computes = host_s >= cuda_s || host_s >= fmax(least_host_work_s, cuda_s / 20);
     if (computes && !prepares)
         return copies && host_s < least_host_work_s ? FAIR_COPY_TIMER : FAIR_CPU_TIMER;
     return copies ? FAIR_COPY_TIMER : FAIR_OTHER_TIMER;

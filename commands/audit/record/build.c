@@ -42,7 +42,7 @@ static const struct {
 } repairs[] = {
     {"Unsupported gpu architecture|not defined for option 'gpu-(architecture|code|name)'",
      "replaced an architecture that this CUDA has dropped with -arch=native", NATIVE_GPU},
-    {FAIR_UNFIT_CODE "|compiled with an unsupported toolchain",
+    {FAIR_UNFIT_CODE,
      "built for this GPU with -arch=native, since it refused the kernels as they were built",
      NATIVE_GPU},
     {"error.*cudaThreadSynchronize",
@@ -416,5 +416,7 @@ bool fair_build_again(fair_audit_session *session, fair_error *error) {
     for (int i = 0; i < count; i++)
         changes[i] = session->builds[i].changes;
     fair_forget_builds(session);
+    fair_symbols_free(session->symbols); /* the executables keep their paths */
+    session->symbols = fair_symbols_new();
     return fair_build_all(session, changes, (size_t)count, error);
 }

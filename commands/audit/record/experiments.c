@@ -11,6 +11,8 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 /* Added to each gap, so that even a time that is printed in whole milliseconds or seconds moves. */
 static const double floors_s[] = {1e-3, 60e-3, 400e-3};
@@ -72,15 +74,18 @@ static fair_recording untimed(const fair_audit_session *session, int program, un
 static bool needs_repairs(fair_audit_session *session, const fair_recording *run) {
     enum { NO_KERNEL_IMAGE = 209, UNSUPPORTED_PTX = 222 };
     bool found = false, refused = false;
-    if (!session->notebook && !fair_is_built_here(session->request))
-        return false;
-    FAIR_EACH (output, json_object_get(run->notes, "outputs"))
-        if (session->notebook || !fair_ended_well(run->ending))
-            found |= fair_find_repairs(session, fair_text_at(output, "text"));
+    FAIR_EACH (output, json_object_get(run->notes, "outputs")) {
+        const char *text = fair_text_at(output, "text");
+        found |= session->notebook && fair_find_repairs(session, text);
+        refused |= !fair_ended_well(run->ending) &&
+                   (strstr(text, FAIR_UNFIT_CODE) ||
+                    strstr(text, "compiled with an unsupported toolchain"));
+    }
     for (const fair_record *call = run->records; call < run->records + run->record_count; call++)
         refused |= fair_is_call(call) &&
                    (call->call.result == NO_KERNEL_IMAGE || call->call.result == UNSUPPORTED_PTX);
-    return (refused && fair_find_repairs(session, FAIR_UNFIT_CODE)) || found;
+    const bool has_compiled = access(session->builds->commands, F_OK) == 0;
+    return (refused && has_compiled && fair_find_repairs(session, FAIR_UNFIT_CODE)) || found;
 }
 
 /* One that spins on a plain variable, say, ends only as its author builds it. */

@@ -455,6 +455,12 @@ TEST(a_library_is_still_found_by_the_programs_own_search_path) {
     assert_contains(fair_text_at(program_in(AUDIT("--", "./p").document, 0), "output"), "loaded");
 }
 
+TEST(a_failed_runs_own_words_change_no_build) {
+    const outcome result =
+        AUDIT(source("p.c", "puts(\"plugin.so: undefined symbol: omp_get_wtime\"); return 1;\n"));
+    ck_assert_str_eq(json_text_of(fair_json_at(result.document, "audit.build.repairs")), "[]");
+}
+
 TEST(a_program_under_address_sanitizer_is_traced) {
     const outcome result = AUDIT_IN("tests/specimens", "summed_clock.c", "--flags",
                                     "-fsanitize=address", "--budget", "0");

@@ -101,6 +101,58 @@ TEST(differences_of_one_running_pair_of_events_are_timers) {
     assert_no_finding(document, "wrong-stream");
 }
 
+static const struct {
+    const char *first, *last, *label;
+    bool is_baseline;
+} fillings[] = {{"", "cudaFree(0);", "Initialisation"},
+                {"cudaFree(0);", "", "Initialisation"},
+                {"cudaFree(0);", "", "CPU", true}};
+
+/* The host's timer writes the array that is then uploaded. */
+TEST_EACH(the_making_of_inputs_is_no_baseline, FAIR_COUNT_OF(fillings)) {
+    const json_t *document = audit_of_job(
+        text_of("int main() {\n"
+                "    %s clock_t start = clock();\n"
+                "    on_host(host); %s\n"
+                "    printf(\"%s: %%ld us\\n\", clock() - start), warm();\n"
+                "    cudaMemcpy(device, host, 4 * N, cudaMemcpyHostToDevice), start = clock();\n"
+                "    work<<<1, 1>>>(device), cudaDeviceSynchronize();\n"
+                "    printf(\"Kernel: %%ld us\\n\", clock() - start);\n"
+                "}\n",
+                fillings[_i].first, fillings[_i].last, fillings[_i].label));
+    ck_assert_int_eq(fair_text_is(timer_at(document, 0), "chosen", "cpu"),
+                     fillings[_i].is_baseline);
+}
+
+TEST(a_set_up_that_starts_cuda_does_not_displace_the_baseline) {
+    const json_t *document = audit_of_job(
+        "int main() {\n"
+        "    clock_t start = clock();\n"
+        "    on_host(host), on_host(host), cudaFree(0);\n"
+        "    printf(\"Set-up time: %ld us\\n\", clock() - start), warm(), start = clock();\n"
+        "    work<<<1, 1>>>(device), cudaDeviceSynchronize();\n"
+        "    printf(\"GPU time: %ld us\\n\", clock() - start), start = clock();\n"
+        "    on_host(host);\n"
+        "    printf(\"CPU time: %ld us\\n\", clock() - start);\n"
+        "}\n");
+    ck_assert_str_eq(fair_text_at(timer_at(document, 2), "chosen"), "cpu");
+}
+
+TEST(a_speedup_shows_that_a_timer_which_starts_cuda_is_the_baseline) {
+    const json_t *document = audit_of_job(
+        "int main() {\n"
+        "    clock_t start = clock();\n"
+        "    on_host(host), cudaDeviceSynchronize();\n"
+        "    const double cpu = clock() - start;\n"
+        "    start = clock(), on_host(host), printf(\"Other %ld\\n\", clock() - start);\n"
+        "    warm(), start = clock();\n"
+        "    work<<<1, 1>>>(device), cudaDeviceSynchronize();\n"
+        "    printf(\"%f times, %g\\n\", cpu / (clock() - start), host[9]);\n"
+        "}\n");
+    ck_assert_str_eq(fair_text_at(workload_at(document, 0), "claim_from"), "speedup");
+    ck_assert_ptr_nonnull(finding_of(document, "baseline-padded"));
+}
+
 static const char *const refusals[] = {"setenv(\"STAND_IN_REFUSAL\", \"209\", 1);",
                                        "setenv(\"STAND_IN_REFUSAL\", \"222\", 1);",
                                        "fputs(\"failed: no kernel image is available for execution "

@@ -68,8 +68,9 @@ static cudaError_t launch(cudaKernel_t kernel, dim3 grid, unsigned threads, cuda
     }
     if (threads > MAX_BLOCK_THREADS)
         return last_error = cudaErrorInvalidConfiguration;
-    if (getenv("STAND_IN_REFUSAL"))
-        return last_error = (cudaError_t)strtol(getenv("STAND_IN_REFUSAL"), NULL, 10);
+    const char *refusal = getenv("STAND_IN_REFUSAL");
+    if (refusal)
+        return last_error = (cudaError_t)strtol(refusal, NULL, 10);
     if (!kernel->loaded && !getenv("CUDA_MODULE_LOADING")) {
         sleep_until(now_ns() + MODULE_LOAD_NS);
         announce_resource(CUPTI_CBID_RESOURCE_MODULE_LOADED);
