@@ -8,9 +8,10 @@ static const char *missing(void) {
 }
 SUITE_NEEDS(missing)
 
-/* Threads, printing, the heap, and a name that only Fortran calls. */
-static const char others[] = "@(GOMP_*|__kmpc_*|pthread_create|std::thread::*|*printf*|puts|fwrite|"
-                             "fflush|*alloc|*memalign|free|fair_*|_init|_fini|omp_get_wtime_)";
+/* Threads, printing, the heap, the loader, and a name that only Fortran calls. */
+static const char others[] =
+    "@(GOMP_*|__kmpc_*|pthread_create|std::thread::*|*printf*|puts|fwrite|"
+    "fflush|*alloc|*memalign|free|dlopen|fair_*|_init|_fini|omp_get_wtime_)";
 
 TEST(lint_knows_every_clock_that_audit_traces) {
     const outcome exported =
