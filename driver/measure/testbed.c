@@ -29,6 +29,7 @@ static void plan_workers(fair_testbed *testbed, const fair_testbed_options *opti
         if (kind != FAIR_DEVICE_WORKER)
             set_path(start, fair_installed_path(probes));
     }
+    testbed->workers[FAIR_LIBRARY_WORKER].has_idle_pool = true;
     free(probes);
 }
 
@@ -127,6 +128,7 @@ fair_worker *fair_testbed_smaller_team(fair_testbed *testbed, fair_worker *worke
     if (testbed->has_smaller_teams && threads > 0 && !worker->smaller) {
         worker->smaller = fair_testbed_add_worker(testbed, worker->start.worker_kind);
         worker->smaller->start.threads = threads;
+        worker->smaller->has_idle_pool = worker->has_idle_pool;
     }
     return worker->smaller;
 }

@@ -131,11 +131,8 @@ static message_kind time_call(const fair_worker *worker, message_kind first, dou
 
 static void exchange(fair_worker *worker, fair_request *request, const int *descriptors,
                      double timeout_s, fair_answer *answer) {
-    /* A library's idle threads may yield to the harness's own, while those prepare the caches. */
-    const bool first_only = request->trusted && worker->start.worker_kind == FAIR_LIBRARY_WORKER;
-    json_t *queues = request->kind == FAIR_ASK_CALL && !request->watched
-                         ? fair_queues_read(worker->pid, first_only)
-                         : NULL;
+    json_t *queues =
+        request->kind == FAIR_ASK_CALL && !request->watched ? fair_queues_read(worker->pid) : NULL;
     const double deadline_s = fair_now_s() + timeout_s;
     request->token = new_token();
     kill(-worker->pid, SIGCONT);
@@ -146,8 +143,9 @@ static void exchange(fair_worker *worker, fair_request *request, const int *desc
         last = time_call(worker, last, deadline_s, answer);
 
     /* Before it is stopped, for which its threads may have to wait behind the parent. */
-    answer->off_core_s =
-        queues ? fair_longest_queued_since(worker->pid, first_only, queues) : (double)NAN;
+    answer->off_core_s = queues
+                             ? fair_longest_queued_since(worker->pid, worker->has_idle_pool, queues)
+                             : (double)NAN;
     json_decref(queues);
 
     answer->replied = last == REPLY;

@@ -21,6 +21,7 @@ typedef struct fair_worker {
         *wrapper;        /* a profiler to start it behind, which is never stopped; or NULL */
     char *const *prefix; /* if not NULL, words to put before its command, such as a sandbox's */
     int output;          /* a descriptor for what it prints; 0 for standard error */
+    bool has_idle_pool;  /* a CBLAS's, which yields to the harness's threads between calls */
     struct fair_worker *smaller; /* see fair_testbed_smaller_team */
 
     /* The time between the two handshakes with no call between them. */

@@ -34,7 +34,7 @@ TEST(the_waits_of_an_idle_pool_are_not_its_callers) {
     pthread_t pool[2];
     for (int i = 0; i < FAIR_COUNT_OF(pool); i++)
         ck_assert_int_eq(pthread_create(&pool[i], NULL, idle_as_a_pool_does, (void *)&done), 0);
-    json_t *before = fair_queues_read(getpid(), false);
+    json_t *before = fair_queues_read(getpid());
     usleep(400000);
     const double first_s = fair_longest_queued_since(getpid(), true, before),
                  any_s = fair_longest_queued_since(getpid(), false, before);
