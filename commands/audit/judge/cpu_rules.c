@@ -69,6 +69,14 @@ static void judge_dead_work(const fair_analysis *analysis, const fair_timing *ti
                                already ? "has removed" : "can remove", already ? "moved" : "move");
 }
 
+static const char *name_of_padding(double startup_s, double cuda_s, double printing_s) {
+    if (startup_s > (cuda_s + printing_s) / 2)
+        return "CUDA's start-up";
+    if (cuda_s > 10 * printing_s)
+        return "GPU copies and waits";
+    return printing_s > 10 * cuda_s ? "printing" : "GPU copies, waits and printing";
+}
+
 static void judge_padding(const fair_analysis *analysis, const fair_timing *timing) {
     const fair_runs own = fair_own_runs(timing);
     const double cuda_s = fair_figure_of(timing, own, FAIR_IN_CUDA),
@@ -80,11 +88,7 @@ static void judge_padding(const fair_analysis *analysis, const fair_timing *timi
             (fair_finding){FAIR_RULE_BASELINE_PADDED, .effect = 1 + (cuda_s + printing_s) / work_s},
             "Beside %s of computing, the CPU's timer holds %s of %s.", fair_seconds(work_s).text,
             fair_seconds(cuda_s + printing_s).text,
-            fair_figure_of(timing, own, FAIR_IN_CONTEXT) > (cuda_s + printing_s) / 2
-                ? "CUDA's start-up"
-            : cuda_s > 10 * printing_s ? "GPU copies and waits"
-            : printing_s > 10 * cuda_s ? "printing"
-                                       : "GPU copies, waits and printing");
+            name_of_padding(fair_figure_of(timing, own, FAIR_IN_CONTEXT), cuda_s, printing_s));
 }
 
 /* ---- Faults whose effect is a step of the ladder */

@@ -26,7 +26,12 @@ TEST_EACH(unequal_jobs_are_told_from_equal_ones, JOB_COUNT) {
 }
 
 TEST_EACH(the_hosts_work_is_told_from_the_start_of_cuda, FIRST_CALL_COUNT) {
-    assert_first_call(_i, replay(first_call_name(_i)));
+    const json_t *document = replay(first_call_name(_i));
+    assert_first_call(_i, document);
+    ck_assert_int_eq(fair_text_is(timer_at(document, 0), "chosen", "cpu"), _i > 0);
+    if (_i > 0)
+        assert_contains(fair_text_at(finding_of(document, "baseline-padded"), "message"),
+                        "of CUDA's start-up.");
 }
 
 /* In the run that prefetches, another process held the card for 2 ms of the timer. Its kernel took
