@@ -148,8 +148,9 @@ double fair_printed_seconds(const fair_analysis *analysis, const fair_comparison
 bool fair_wrote_answers(const fair_timing *cpu, const fair_timing *gpu);
 bool fair_wrote_any_answers(const fair_timing *timing);
 bool fair_wrote_inputs(const fair_timing *cpu);
-bool fair_wrote_no_inputs(const fair_timing *cpu); /* false also where no run looked */
-double fair_written_bytes(const fair_timing *cpu); /* of the largest array; 0 if none was seen */
+bool fair_wrote_no_inputs(const fair_timing *cpu);  /* false also where no run looked */
+bool fair_wrote_first_data(const fair_timing *cpu); /* and no answers */
+double fair_written_bytes(const fair_timing *cpu);  /* of the largest array; 0 if none was seen */
 void fair_compare_answers(const fair_analysis *analysis, fair_comparison *pair);
 fair_known fair_keeps_answers(const fair_analysis *analysis, const fair_timing *cpu,
                               unsigned changes);

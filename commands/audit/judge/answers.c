@@ -89,6 +89,16 @@ bool fair_wrote_inputs(const fair_timing *cpu) {
     return wrote_any(cpu, true) && !wrote_any(cpu, false);
 }
 
+bool fair_wrote_first_data(const fair_timing *cpu) {
+    const fair_run *run = observed_run(cpu, 0);
+    const double largest = run ? largest_written(cpu, run) : 0;
+    for (size_t i = 0; run && i < run->array_count; i++)
+        if (run->arrays[i].is_source && run->arrays[i].bytes == largest &&
+            is_written_by(cpu, &run->arrays[i]))
+            return !wrote_any(cpu, false);
+    return false;
+}
+
 double fair_written_bytes(const fair_timing *cpu) {
     const fair_run *run = observed_run(cpu, 0);
     return run ? largest_written(cpu, run) : 0;

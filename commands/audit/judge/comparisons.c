@@ -101,6 +101,28 @@ static bool may_be_printed(const fair_analysis *analysis, const fair_timing *tim
                                   !fair_has_printed_timing(analysis->all, timing->timer));
 }
 
+static bool is_called(const fair_analysis *analysis, const fair_timing *timing,
+                      const char *pattern) {
+    fair_strings words = fair_words_before(analysis, timing);
+    bool called = false;
+    for (size_t i = 0; i < words.count; i++)
+        called |= fnmatch(pattern, words.items[i], FNM_EXTMATCH) == 0;
+    fair_strings_free(&words);
+    return called;
+}
+
+/* A baseline that copies, or works in place, also writes what the GPU is then given, and one that
+ * makes its own inputs has the first data. Only the label tells these from a preparation. */
+static bool only_makes_inputs(const fair_analysis *analysis, const fair_timing *cpu) {
+    if (analysis->trace->program_count > 1 || analysis->named[FAIR_CPU])
+        return false;
+    const bool is_first = fair_wrote_first_data(cpu);
+    return (is_first || fair_wrote_inputs(cpu)) &&
+           (is_called(analysis, cpu, "@(init*|setup|generat*|prepar*)") ||
+            !(is_called(analysis, cpu, "@(cpu|serial|seq|sequential|omp|openmp|reference|gold)") ||
+              (!is_first && is_called(analysis, cpu, "host"))));
+}
+
 /* Timers that are not printed count only where none is. */
 static fair_candidates candidates_for(const fair_analysis *analysis, fair_side side) {
     const fair_timers *all = analysis->all;
@@ -113,7 +135,8 @@ static fair_candidates candidates_for(const fair_analysis *analysis, fair_side s
     fair_candidates kept = {list.items + list.count};
     for (size_t i = 0; i < list.count; i++)
         if (fair_is_in_a_speedup(analysis, list.items[i]) ||
-            !is_summed_up_elsewhere(analysis, list, list.items[i]))
+            !(is_summed_up_elsewhere(analysis, list, list.items[i]) ||
+              (side == FAIR_CPU && only_makes_inputs(analysis, list.items[i]))))
             kept.items[kept.count++] = list.items[i];
     return (fair_candidates){
         memmove(list.items, kept.items, kept.count * sizeof(const fair_timing *)), kept.count};
@@ -131,24 +154,6 @@ static fair_comparison *add_comparison(fair_analysis *analysis, const fair_timin
     analysis->count -= analysis->count == FAIR_MAX_COMPARISONS; /* the last are often the largest */
     analysis->comparisons[analysis->count] = (fair_comparison){{cpu, gpu}};
     return &analysis->comparisons[analysis->count++];
-}
-
-static bool is_called(const fair_analysis *analysis, const fair_timing *timing,
-                      const char *pattern) {
-    fair_strings words = fair_words_before(analysis, timing);
-    bool called = false;
-    for (size_t i = 0; i < words.count; i++)
-        called |= fnmatch(pattern, words.items[i], FNM_EXTMATCH) == 0;
-    fair_strings_free(&words);
-    return called;
-}
-
-/* A baseline that copies, or works in place, also writes what the GPU is then given. Only its label
- * tells it from the making of inputs, in a program that has no baseline at all. */
-static bool only_makes_inputs(const fair_analysis *analysis, const fair_timing *cpu) {
-    return analysis->trace->program_count == 1 && !analysis->named[FAIR_CPU] &&
-           fair_wrote_inputs(cpu) && !fair_is_in_a_speedup(analysis, cpu) &&
-           !is_called(analysis, cpu, "@(cpu|host|serial|seq|sequential|omp|openmp|reference|gold)");
 }
 
 /* Only the label says that a figure with no GPU work in it is meant for the GPU. */
@@ -200,7 +205,7 @@ static void add_other_pairs(fair_analysis *analysis, fair_candidates cpus, fair_
         const fair_timing *cpu = fair_is_in_a_speedup(analysis, gpu)
                                      ? NULL
                                      : fair_best_baseline(analysis, cpus, gpus, gpu);
-        if (cpu && !only_makes_inputs(analysis, cpu) && analysis->count < FAIR_MAX_COMPARISONS)
+        if (cpu && analysis->count < FAIR_MAX_COMPARISONS)
             add_comparison(analysis, cpu, gpu)->lacks_gpu_work =
                 stands_in && gpu->first[FAIR_LAUNCHES] == 0 &&
                 !gpu->tracks->primary->replay.unseen_launches;
@@ -216,7 +221,7 @@ static void add_other_pairs(fair_analysis *analysis, fair_candidates cpus, fair_
     }
     const fair_timing *alone =
         analysis->count == 0 ? fair_best_baseline(analysis, cpus, gpus, NULL) : NULL;
-    if (alone && !only_makes_inputs(analysis, alone))
+    if (alone)
         add_comparison(analysis, alone, NULL);
 }
 

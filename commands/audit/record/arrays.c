@@ -118,6 +118,21 @@ static bool is_input(fair_snapshots all, const fair_snapshot *array) {
     return false;
 }
 
+/* A baseline's inputs are there before it starts. Those that are made here may yet be converted
+ * for the GPU, as from bytes to floats. */
+static bool is_source(fair_snapshots all, const fair_snapshot *array) {
+    enum { MOST_WIDENING = 4 };
+    bool upload_follows = false;
+    for (const fair_snapshot *other = all.items; other < all.items + all.count; other++) {
+        if (MOST_WIDENING * other->bytes < array->bytes)
+            continue;
+        if (other->until <= array->since)
+            return false;
+        upload_follows |= other->uploaded && other->bytes <= MOST_WIDENING * array->bytes;
+    }
+    return upload_follows;
+}
+
 static fair_known is_kept(fair_snapshots plainest, const fair_snapshot *array) {
     fair_known kept = FAIR_UNKNOWN;
     for (const fair_snapshot *other = plainest.items;
@@ -139,9 +154,12 @@ static json_t *rows_of(fair_snapshots own, fair_snapshots gpus, fair_snapshots p
         const fair_snapshot *array = &own.items[i];
         if (array->origin != FAIR_FROM_HOST)
             continue;
-        fair_written_array row = {array->since, array->until, .bytes = (double)array->bytes,
+        fair_written_array row = {array->since,
+                                  array->until,
+                                  .bytes = (double)array->bytes,
                                   .uploaded = is_input(gpus, array),
-                                  .kept = is_kept(plainest, array)};
+                                  .kept = is_kept(plainest, array),
+                                  .is_source = is_source(own, array)};
         const size_t before = json_array_size(rows), middle = i * gpus.count / own.count;
         for (size_t step = 0, looks = 0;
              !row.uploaded && step < 2 * gpus.count && looks < MOST_LOOKS / own.count &&

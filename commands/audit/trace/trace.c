@@ -77,9 +77,10 @@ static void read_stacks(fair_run *run) {
 }
 
 json_t *fair_written_array_json(const fair_written_array *array) {
-    return json_pack("[I, I, I, f, f, b, i, i]", (json_int_t)array->since, (json_int_t)array->until,
-                     (json_int_t)array->partner_until, array->bytes, array->partner_bytes,
-                     array->uploaded, array->kept, array->match);
+    return json_pack("[I, I, I, f, f, b, i, i, b]", (json_int_t)array->since,
+                     (json_int_t)array->until, (json_int_t)array->partner_until, array->bytes,
+                     array->partner_bytes, array->uploaded, array->kept, array->match,
+                     array->is_source);
 }
 
 static void read_arrays(fair_run *run) {
@@ -97,7 +98,8 @@ static void read_arrays(fair_run *run) {
             json_number_value(json_array_get(row, 4)),
             json_is_true(json_array_get(row, 5)),
             (fair_known)(small_number(json_array_get(row, 6)) % (FAIR_YES + 1)),
-            (fair_match)(small_number(json_array_get(row, 7)) % FAIR_MATCH_COUNT)};
+            (fair_match)(small_number(json_array_get(row, 7)) % FAIR_MATCH_COUNT),
+            json_is_true(json_array_get(row, 8))};
     }
 }
 

@@ -95,6 +95,7 @@ typedef struct {
     bool uploaded;
     fair_known kept; /* whether the plainest observed build leaves the same values */
     fair_match match;
+    bool is_source; /* the first data of about its size, which is that of an upload */
 } fair_written_array;
 
 typedef enum { FAIR_ANY_FRAMEWORK, FAIR_TORCH, FAIR_CUPY, FAIR_JAX, FAIR_NUMBA } fair_framework;

@@ -101,12 +101,24 @@ TEST(differences_of_one_running_pair_of_events_are_timers) {
     assert_no_finding(document, "wrong-stream");
 }
 
+#define CONVERTED                                                                                  \
+    "float *raw = host; host = new float[N / 2];"                                                  \
+    "for (int i = 0; i < N / 2; i++) host[i] = 3 * raw[i] + 1;"
+#define FILLED "for (int i = 0; i < N; i++) host[i] = i;"
+
 static const struct {
-    const char *first, *last, *label;
+    const char *before, *within, *after, *label;
     bool is_baseline;
-} fillings[] = {{"", "cudaFree(0);", "Initialisation"},
-                {"cudaFree(0);", "", "Initialisation"},
-                {"cudaFree(0);", "", "CPU", true}};
+} fillings[] = {{"", "cudaFree(0);", "", "Initialisation"},
+                {"cudaFree(0);", "", "", "Step one"},
+                {"cudaFree(0);", "", "", "Host"},
+                {"cudaFree(0);", "", "", "CPU initialisation"},
+                {"cudaFree(0);", "", CONVERTED, "Step one"},
+                {"", "cudaFree(0);", CONVERTED, "Host"},
+                {FILLED, "", "", "Step two"},
+                {FILLED, "", "", "Host", true},
+                {FILLED, "", CONVERTED, "Scalar", true},
+                {"cudaFree(0);", "", "", "CPU", true}};
 
 /* The host's timer writes the array that is then uploaded. */
 TEST_EACH(the_making_of_inputs_is_no_baseline, FAIR_COUNT_OF(fillings)) {
@@ -114,12 +126,12 @@ TEST_EACH(the_making_of_inputs_is_no_baseline, FAIR_COUNT_OF(fillings)) {
         text_of("int main() {\n"
                 "    %s clock_t start = clock();\n"
                 "    on_host(host); %s\n"
-                "    printf(\"%s: %%ld us\\n\", clock() - start), warm();\n"
-                "    cudaMemcpy(device, host, 4 * N, cudaMemcpyHostToDevice), start = clock();\n"
+                "    printf(\"%s: %%ld us\\n\", clock() - start), warm(); %s\n"
+                "    cudaMemcpy(device, host, 2 * N, cudaMemcpyHostToDevice), start = clock();\n"
                 "    work<<<1, 1>>>(device), cudaDeviceSynchronize();\n"
                 "    printf(\"Kernel: %%ld us\\n\", clock() - start);\n"
                 "}\n",
-                fillings[_i].first, fillings[_i].last, fillings[_i].label));
+                fillings[_i].before, fillings[_i].within, fillings[_i].label, fillings[_i].after));
     ck_assert_int_eq(fair_text_is(timer_at(document, 0), "chosen", "cpu"),
                      fillings[_i].is_baseline);
 }

@@ -71,8 +71,9 @@ static void unlock_in_child(void) {
 
 static FAIR_PER_THREAD bool finding; /* dlsym may allocate, and does without */
 
-static void *added(void *start, size_t bytes) {
-    if (fair_tracer_observes && start && bytes >= LEAST_ARRAY_BYTES && !fair_looking_away)
+static void *added(void *start, size_t bytes, uintptr_t caller) {
+    if (fair_tracer_observes && start && bytes >= LEAST_ARRAY_BYTES && !fair_looking_away &&
+        !fair_tracer_is_driver(caller))
         fair_add_block(start, bytes, FAIR_HOST_BLOCK);
     return start;
 }
@@ -96,13 +97,13 @@ static void removing(void *start) {
 
 FAIR_REPLACE(void *, malloc, (size_t bytes)) {
     ALLOCATOR(void *, malloc, (size_t), NULL);
-    return added(next(bytes), bytes);
+    return added(next(bytes), bytes, FAIR_CALLER());
 }
 
 #define TRACE_ALLOCATION(symbol, bytes)                                                            \
     FAIR_REPLACE(void *, symbol, (size_t first, size_t second)) {                                  \
         ALLOCATOR(void *, symbol, (size_t, size_t), NULL);                                         \
-        return added(next(first, second), bytes);                                                  \
+        return added(next(first, second), bytes, FAIR_CALLER());                                   \
     }
 
 TRACE_ALLOCATION(calloc, first *second)
@@ -112,14 +113,14 @@ TRACE_ALLOCATION(memalign, second)
 FAIR_REPLACE(int, posix_memalign, (void **start, size_t alignment, size_t bytes)) {
     ALLOCATOR(int, posix_memalign, (void **, size_t, size_t), -1);
     const int result = next(start, alignment, bytes);
-    added(result == 0 ? *start : NULL, bytes);
+    added(result == 0 ? *start : NULL, bytes, FAIR_CALLER());
     return result;
 }
 
 FAIR_REPLACE(void *, realloc, (void *old, size_t bytes)) {
     ALLOCATOR(void *, realloc, (void *, size_t), NULL);
     removing(old);
-    return added(next(old, bytes), bytes);
+    return added(next(old, bytes), bytes, FAIR_CALLER());
 }
 
 FAIR_REPLACE(void, free, (void *start)) {

@@ -92,23 +92,36 @@ static module_search own_module(uintptr_t address) {
     return search;
 }
 
-/* It reads a clock only for system_clock, cpu_time and their kin. */
-static bool is_in_fortran_runtime(uintptr_t address) {
+typedef enum { OF_A_LIBRARY, OF_THE_PROGRAM, OF_THE_DRIVER } owner;
+
+/* Fortran's runtime reads a clock only for system_clock, cpu_time and their kin. */
+static owner find_owner(uintptr_t address) {
+    static const char *const drivers[] = {"libcuda.", "libcudart.", "libcupti.", "libnvidia-",
+                                          NULL};
     module_search search = {.address = address};
     dl_iterate_phdr(find_module, &search);
-    return search.path && strstr(search.path, "/libgfortran.");
+    const char *name = search.path ? basename(search.path) : "";
+    return own_module(address).path || strstr(name, "libgfortran.") == name ? OF_THE_PROGRAM
+           : begins_with_any(name, drivers)                                 ? OF_THE_DRIVER
+                                                                            : OF_A_LIBRARY;
 }
 
-bool fair_tracer_is_own(uintptr_t address) {
-    if (fair_is_python_executable(executable)) /* its native code is all libraries' */
-        return false;
-    static _Atomic uintptr_t answers[OWNER_SLOTS]; /* the address, then one bit */
+static owner owner_of(uintptr_t address) {
+    static _Atomic uintptr_t answers[OWNER_SLOTS]; /* the address, then two bits */
     _Atomic uintptr_t *slot = &answers[address % OWNER_SLOTS];
     uintptr_t answer = *slot;
-    if (answer >> 1 != address)
-        *slot = answer =
-            address << 1 | (own_module(address).path || is_in_fortran_runtime(address));
-    return answer & 1;
+    if (answer >> 2 != address)
+        *slot = answer = address << 2 | find_owner(address);
+    return (owner)(answer & 3);
+}
+
+/* The native code in Python's process is all libraries'. */
+bool fair_tracer_is_own(uintptr_t address) {
+    return !fair_is_python_executable(executable) && owner_of(address) == OF_THE_PROGRAM;
+}
+
+bool fair_tracer_is_driver(uintptr_t address) {
+    return owner_of(address) == OF_THE_DRIVER;
 }
 
 bool fair_tracer_is_own_program(void) {

@@ -99,6 +99,7 @@ const char *fair_tracer_start_stacks(void);
 
 /* Whether an address is outside the system's libraries and programs, and CUDA's. */
 bool fair_tracer_is_own(uintptr_t address);
+bool fair_tracer_is_driver(uintptr_t address); /* the GPU's, or CUPTI */
 bool fair_tracer_is_own_program(void);
 
 /* python.c */

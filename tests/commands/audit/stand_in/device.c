@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 enum { MAX_PINNED = 64 };
@@ -60,6 +61,12 @@ CUresult cuInit(unsigned int Flags) {
     if (initialise) {
         initialise();
         sleep_until(now_ns() + DRIVER_NS);
+
+        /* The real one fills megabytes of the heap, which are no arrays of the program's. */
+        enum { TABLE_BYTES = 2 << 20 };
+        static void *volatile tables;
+        if ((tables = malloc(TABLE_BYTES)))
+            memset(tables, 1, TABLE_BYTES);
     }
     return CUDA_SUCCESS;
 }
