@@ -198,8 +198,11 @@ static void run_column_major_simd(const fair_call *call) {
  * column-major one. Only where lines are few and long is each of them cut instead.
  */
 
+/* Cutting rows takes partial sums, and cutting columns spares them. */
 static bool lines_are_few(const fair_call *call, int count, int length) {
-    return call->size[count] < lesser(4 * STREAMS * call->threads, call->size[length] / 16);
+    const int least_aspect = count == M ? 16 : 2;
+    return call->size[count] <
+           lesser(4 * STREAMS * call->threads, call->size[length] / least_aspect);
 }
 
 static work_pool pool_of_lines(const fair_call *call, int count, int length) {

@@ -108,8 +108,9 @@ template <class T> Plan plan_tiles(const fair_call *call, void (*kernel)(Product
     return {tiles, T::THREADS, slices_for(call, tiles, T::RESIDENT, step), kernel};
 }
 
-Plan plan_thin(const fair_call *call) {
-    const auto [kernel, blocks, block] = thin::layout_of(product_of(call), call->multiprocessors);
+template <int COLUMNS> Plan plan_thin(const fair_call *call) {
+    const auto [kernel, blocks, block] =
+        thin::layout_of(product_of(call), COLUMNS, call->multiprocessors);
     const Step step = {thin::BATCH * block.y, LOAD_LATENCY_S};
     return {blocks, block, slices_for(call, blocks, 2 * thin::RESIDENT, step), kernel};
 }
@@ -123,7 +124,7 @@ template <class T> Plan plan_fma(const fair_call *call) {
  * does that drown in the rounding of the additions. Shorter ones are limited by memory anyway. */
 template <class T> Plan plan_split(const fair_call *call) {
     if (call->size[2] < PATCH_DEPTH)
-        return plan_thin(call);
+        return plan_thin<thin::MOST_COLUMNS>(call);
     return plan_tiles<T>(call, call->size[1] % 4 ? split_tf32<T, false> : split_tf32<T, true>);
 }
 
@@ -169,7 +170,8 @@ constexpr Variant FMA_VARIANTS[] = {
     ON_FMA_UNITS<Tiling<32, 256, 32, 32, 8, 3>>,
     ON_FMA_UNITS<Tiling<64, 16, 32, 16, 16, 4>>,
     ON_FMA_UNITS<Tiling<16, 64, 16, 32, 8, 6>>,
-    {1000 * thin::MOST_ROWS + thin::MOST_COLUMNS, plan_thin},
+    {1000 * thin::MOST_ROWS + thin::MOST_COLUMNS, plan_thin<thin::MOST_COLUMNS>},
+    {4001, plan_thin<1>},
 };
 
 constexpr Variant TENSOR_VARIANTS[] = {

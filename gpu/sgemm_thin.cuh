@@ -12,6 +12,7 @@ namespace thin {
 
 /* BATCH is the values of l that a thread asks for before it uses the first. */
 constexpr int THREADS = 256, RESIDENT = 2, BATCH = 4, MOST_ROWS = 8, MOST_COLUMNS = 4;
+constexpr int SECTOR_FLOATS = 8;
 
 /* Moving a pointer on takes half the instructions of indexing it. */
 __device__ inline float take(const float *&from, size_t stride, bool inside) {
@@ -81,7 +82,7 @@ template <int ROWS, int COLUMNS> Layout layout_for(const Product &p, int multipr
 
     /* A warp lies along a row of B as far as that goes, and then along the rows of A. More threads
      * share a sum only where there are too few patches to fill the chip. */
-    const unsigned lanes = threads_for(across, WARP);
+    const unsigned lanes = threads_for(across, COLUMNS == 1 ? SECTOR_FLOATS : WARP);
     const int64_t sharing = int64_t{multiprocessors} * RESIDENT * THREADS / (down * across);
     const unsigned y =
         threads_for(lesser(greater(sharing, WARP / lanes), divide_up(p.k, BATCH)), THREADS / lanes);
@@ -90,8 +91,10 @@ template <int ROWS, int COLUMNS> Layout layout_for(const Product &p, int multipr
     return {multiply<ROWS, COLUMNS>, blocks_for(down, z) * blocks_for(across, x), dim3(x, y, z)};
 }
 
-inline Layout layout_of(const Product &p, int multiprocessors) {
-    if (p.n == 1)
+/* A tiny product waits for one batch of loads after another. Patches of one column, in blocks that
+ * are one sector of memory wide, leave more threads to each sum and so take fewer batches. */
+inline Layout layout_of(const Product &p, int columns, int multiprocessors) {
+    if (p.n == 1 || columns == 1)
         return p.m < 4 ? layout_for<1, 1>(p, multiprocessors)
                        : layout_for<4, 1>(p, multiprocessors);
     if (p.m == 1)
