@@ -45,6 +45,14 @@ static bool is_borne_out(const fair_climb *self, unsigned changes) {
                fair_least_step_gain * fair_figure_of(cpu, FAIR_CPU_RUNS(changes), FAIR_CPU_TIME);
 }
 
+/* A gain from OpenMP stands for all cores, so it must be no noise. The pragmas may all lie outside
+ * the timer, or around it. */
+static double least_gain_of(const fair_timing *cpu, unsigned change, unsigned changes) {
+    if (change == FAIR_WITH_OPENMP)
+        return fair_figure_of(cpu, FAIR_CPU_RUNS(changes), FAIR_REGIONS) > 0 ? least_fault : 2;
+    return change & (FAIR_TOUCHED | FAIR_FLUSHED) ? least_fault : fair_least_step_gain;
+}
+
 void fair_rebuild_cpu(fair_climb *self) {
     static const struct {
         unsigned change;
@@ -60,9 +68,7 @@ void fair_rebuild_cpu(fair_climb *self) {
         const unsigned change = steps[i].change, changes = fastest_with(cpu, change);
         const double gain = fair_gain_of(self, FAIR_CPU, FAIR_CPU_RUNS(changes), FAIR_HOST);
         if (!changes ||
-            !(gain >
-                  (change & (FAIR_TOUCHED | FAIR_FLUSHED) ? least_fault : fair_least_step_gain) ||
-              self->sides[FAIR_CPU].bound_s > 0) ||
+            !(gain > least_gain_of(cpu, change, changes) || self->sides[FAIR_CPU].bound_s > 0) ||
             !is_allowed(self, changes) || !is_borne_out(self, changes))
             continue;
         const fair_runs floats = {self->sides[FAIR_GPU].runs.with | change, FAIR_PREFETCHED};

@@ -152,7 +152,7 @@ static void judge_build(const fair_analysis *analysis, const fair_comparison *pa
             analysis, NULL, &program->ignored_pragma,
             (fair_finding){ignored.rule, .minor = openmp_s > FAIR_EMPTY_TIMER_S},
             "This file is built without -fopenmp.%s",
-            openmp_s > FAIR_EMPTY_TIMER_S ? " Here the baseline gains nothing from it." : "");
+            openmp_s > FAIR_EMPTY_TIMER_S ? " Here the baseline gains little from it." : "");
     add_step_finding(analysis, pair, NULL, (fair_finding){FAIR_RULE_PAGE_FAULTS_TIMED},
                      FAIR_TOUCHED, "The baseline is the first to touch its memory.",
                      "with the pages in place");

@@ -276,6 +276,19 @@ static void plan_copies(planner *self, int times) {
 
 /* ---- Again */
 
+/* One stalled call, such as an allocation on a shared card, lowers the claim of a whole run. Any
+ * other cold run, timed or not, shows by how much at most. */
+static double most_stall(const fair_analysis *analysis, const fair_timing *gpu) {
+    const fair_trace *trace = gpu->tracks->trace;
+    const double own_s = fair_figures_in(gpu, analysis->shown[gpu->program])->of[FAIR_READ];
+    double least_s = own_s;
+    for (const fair_run *run = trace->runs; run < trace->runs + trace->run_count; run++)
+        if (run->program == gpu->program && fair_ran_alike(run, gpu->tracks->primary) &&
+            !(run->changes & (FAIR_WARM_START | FAIR_COPIED | FAIR_REHEARSED)))
+            least_s = fmin(least_s, fair_figures_in(gpu, run)->of[FAIR_READ]);
+    return own_s / least_s;
+}
+
 /* The further the gap is from any limit, the fewer rounds it takes. What flags gain is noisier than
  * what threads or a wait do, and is left out where it would only widen the gap. */
 static int rounds_needed(const planner *self) {
@@ -285,6 +298,9 @@ static int rounds_needed(const planner *self) {
         fmin(fabs(log(gap / fair_overstatement_limit(pair))), fabs(log(gap * FAIR_CLAIM_MARGIN)));
     if (self->plan->wants_intervals)
         return MOST_ROUNDS;
+    if (gap < 1 / FAIR_CLAIM_MARGIN && nearest > log(1.5) &&
+        gap * most_stall(self->analysis, pair->sides[FAIR_GPU]) > 1 / FAIR_CLAIM_MARGIN)
+        return MOST_DOUBT_ROUNDS;
     if (!(gap > 0) || pair->claim_is_bound || gap / pair->tuning_gain > 2 * FAIR_CLAIM_MARGIN ||
         gap < 0.5 / FAIR_CLAIM_MARGIN || fabs(log(gap)) < log(1.1))
         return 1;

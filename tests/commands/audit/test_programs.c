@@ -358,6 +358,18 @@ TEST(a_baseline_that_is_too_long_as_built_is_still_overstated) {
                          "measured");
 }
 
+/* A rebuild may be quicker by chance, as this one is by design. */
+TEST(a_pragma_outside_the_timer_is_no_step) {
+    const json_t *document =
+        AUDIT(source("p.c", "int n = 150000;\n#ifdef _OPENMP\nn = 100000;\n#endif\n"
+                            "#pragma omp parallel\nusleep(1);\n" TIMED("usleep(n);")),
+              "--flags", "-O2")
+            .document;
+    ck_assert_str_eq(fair_text_at(finding_of(document, "openmp-ignored"), "severity"), "note");
+    ck_assert_ptr_null(
+        entry_with(fair_json_at(workload_at(document, 0), "ladder"), "step", "with OpenMP"));
+}
+
 TEST(ignored_pragmas_and_double_constants_are_steps) {
     char *lint_status;
     const bool has_lint = fair_lint_available(&lint_status);

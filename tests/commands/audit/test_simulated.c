@@ -4,6 +4,7 @@
 #include "tests/commands/machine/steady.h"
 #include "tests/support/devices.h"
 
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -134,6 +135,31 @@ TEST_EACH(the_making_of_inputs_is_no_baseline, FAIR_COUNT_OF(fillings)) {
                 fillings[_i].before, fillings[_i].within, fillings[_i].label, fillings[_i].after));
     ck_assert_int_eq(fair_text_is(timer_at(document, 0), "chosen", "cpu"),
                      fillings[_i].is_baseline);
+}
+
+/* Only the first run as built stalls: shared memory outlasts a run. */
+TEST(one_stalled_run_does_not_make_a_claim_understated) {
+    const char *mark = text_of("/fairspeed-test-stall-%d", (int)getpid());
+    use_stand_in();
+    scratch_file(
+        "p.cu",
+        text_of("%s#include <fcntl.h>\n#include <sys/mman.h>\n"
+                "double now() { timespec t; clock_gettime(CLOCK_MONOTONIC, &t);\n"
+                "               return t.tv_sec + 1e-9 * t.tv_nsec; }\n"
+                "int main() {\n"
+                "#ifndef __OPTIMIZE__\n"
+                "    if (shm_open(\"%s\", O_CREAT | O_EXCL, 0600) >= 0) "
+                "setenv(\"STAND_IN_SLOW_MALLOC\", \"1\", 1);\n"
+                "#endif\n"
+                "    warm(), cudaDeviceSynchronize();\n"
+                "    const double a = now(); on_host(host); const double b = now();\n"
+                "    cudaMalloc(&device, 4), work<<<1, 1>>>(device), cudaDeviceSynchronize();\n"
+                "    printf(\"speedup %%f, %%g\\n\", (b - a) / (now() - b), host[9]);\n"
+                "}\n",
+                job, mark));
+    const json_t *document = AUDIT_IN(scratch_path(""), "p.cu").document;
+    ck_assert_int_eq(shm_unlink(mark), 0);
+    ck_assert_double_lt(fair_number_at(ladder_step(document, "as printed"), "gpu_s"), 0.1);
 }
 
 TEST(a_set_up_that_starts_cuda_does_not_displace_the_baseline) {

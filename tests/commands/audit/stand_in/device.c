@@ -127,8 +127,14 @@ traced_call enter_runtime(const char *name, const void *parameters) {
     work;                                                                                          \
     return leave(&call, cudaSuccess)
 
+static void *allocate(size_t bytes) {
+    if (getenv("STAND_IN_SLOW_MALLOC"))
+        sleep_until(now_ns() + SLOW_MALLOC_NS);
+    return calloc(bytes + 1, 1);
+}
+
 cudaError_t cudaMalloc(void **devPtr, size_t size) {
-    TRACED(cudaMalloc_v3020, *devPtr = calloc(size + 1, 1), devPtr, size);
+    TRACED(cudaMalloc_v3020, *devPtr = allocate(size), devPtr, size);
 }
 
 static void *pin(size_t bytes) {

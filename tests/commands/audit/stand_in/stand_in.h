@@ -12,7 +12,8 @@ enum {
     DRIVER_NS = 10000000, /* before it loads a recorder, and again after */
     CONTEXT_NS = 40000000,
     MODULE_LOAD_NS = 3000000,
-    KERNEL_NS = 2000000, /* unless STAND_IN_KERNEL_NS says otherwise */
+    KERNEL_NS = 2000000,        /* unless STAND_IN_KERNEL_NS says otherwise */
+    SLOW_MALLOC_NS = 200000000, /* with STAND_IN_SLOW_MALLOC */
     COPY_LATENCY_NS = 10000,
     COPY_BYTES_PER_NS = 10,
 };
