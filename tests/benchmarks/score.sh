@@ -1,7 +1,7 @@
 #!/bin/bash
 # Scores audits of public programs against public_programs.tsv. Needs jq.
 #
-#   tests/benchmarks/score.sh FOLDER
+#   tests/benchmarks/score.sh FOLDER [SET]
 #
 # FOLDER has NAME.json from `fairspeed audit --json` for each program that gave one. An audit is right
 # if its verdict is one of the label's, its headline's timers stop at the label's lines, and it has
@@ -22,6 +22,7 @@ score() {
 
 printf '\tPrograms\tRight\tMedian beyond the build, s\n'
 grep -v '^#' "$(dirname "$0")/public_programs.tsv" | tail -n +2 | while IFS=$'\t' read -r set name verdicts cpu gpu errors _; do
+    [[ $set == "${2:-$set}" ]] || continue
     printf '%s\t%s\n' "$set" "$(score "$1/$name.json" "$verdicts" "$cpu" "$gpu" "$errors")"
 done | sort -t$'\t' -k1,1 -k3,3g | awk -F'\t' '
     !count[$1] { sets[++set_count] = $1 }

@@ -45,7 +45,7 @@ TEST(gemv_in_several_pieces) {
 /* Few long lines are cut into segments, and a long y into bands. */
 TEST(gemv_of_thin_matrices) {
     CHECK_SIZES("gemv", {1, 16383}, {9, 16385}, {3, 50021}, {16383, 1}, {16385, 9}, {32769, 2},
-                {50021, 3});
+                {50021, 3}, {766, 47});
 }
 
 /* Tiles are 14 or 6 rows by 32, 16 or 8 columns, and depth goes 16 at a time. */

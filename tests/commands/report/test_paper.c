@@ -30,8 +30,8 @@ TEST(the_roofline_gives_the_tables_rates_and_ceilings) {
     const char *path = "results/h200.off-sgemm.json";
     const char *text = FAIRSPEED("report", path).output,
                *figure = FAIRSPEED("report", path, "--figure=roofline", "-f", "svg").output;
-    static const char *const figures[] = {"192,000",       "49,900",         "162,000",
-                                          "1,740 GFLOP/s", "66,000 GFLOP/s", "4,620 GB/s"};
+    static const char *const figures[] = {"195,000",       "49,800",         "163,000",
+                                          "1,760 GFLOP/s", "66,100 GFLOP/s", "4,620 GB/s"};
     for (int i = 0; i < FAIR_COUNT_OF(figures); i++) {
         assert_contains(text, figures[i]);
         assert_contains(figure, figures[i]);
@@ -131,7 +131,7 @@ TEST(each_row_has_the_figures_of_its_own_report) {
     const char *text = FAIRSPEED("report", compared, ran, "-f", "markdown").output;
     assert_contains(text, "| saxpy (n=10000000; FP32) | 970 us | 62 us | 15x (13 to 18) | 0.42x "
                           "(0.39 to 0.44) | 16 |\n| amplitude (");
-    assert_contains(text, "FP32), tensor cores, AMX | 70 ms | 706 us | 100x (96 to 110) |");
+    assert_contains(text, "FP32), tensor cores, AMX | 57.1 ms | 703 us | 81x (79 to 84) |");
     assert_contains(FAIRSPEED("report", compared, ran, "-f", "csv").output,
                     ",saxpy,16,0.0009651,saxpy,false,6.182e-05,15.3858729,");
 }

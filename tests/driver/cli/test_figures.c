@@ -40,9 +40,9 @@ static const struct {
     {"epyc-2-cores.copies", "docs/audit.md"},  {"epyc-2-cores.intervals", "docs/performance.md"},
     {"epyc-2-cores.lint", "docs/lint.md"},     {"epyc-2-cores.python-tracing", "docs/python.md"},
     {"epyc-2-cores.replay", "docs/audit.md"},  {"epyc-2-cores.reports", "docs/performance.md"},
-    {"h100.copies", "docs/audit.md"},          {"h200.memory", "docs/performance.md"},
+    {"h200.copies", "docs/audit.md"},          {"h200.memory", "docs/performance.md"},
     {"h200.python-tracing", "docs/python.md"}, {"h200.score", "docs/audit.md"},
-    {"h100.tracing", "docs/audit.md"},
+    {"h100.tracing", "docs/audit.md"},         {"epyc-2-cores.score", "docs/audit.md"},
 };
 
 TEST_EACH(each_benchmark_has_its_table, FAIR_COUNT_OF(benchmarks)) {
@@ -61,8 +61,8 @@ static const struct {
      "[.[].benchmark[].figures[] | select(.measure == \"Ratio\").value]"
      " | \"are \\(min) to \\(max) times\""},
     {"results/epyc-2-cores.shapes.json", SHAPES("CPU")},
-    {"results/h100.shapes-*.json", SHAPES("GPU")},
-    {"results/h100.shapes-*.json", SHAPES("CPU")},
+    {"results/h200.shapes-*.json", SHAPES("GPU")},
+    {"results/h200.shapes-*.json", SHAPES("CPU")},
     {"results/h200.mkl.json",
      "[.[].workloads[].repeats[].tuned[].versus_vendor.value] | sort[1] * 100 | round / 100"
      " | \"`amx` is \\(.) times\""},
@@ -94,10 +94,11 @@ TEST_EACH(the_checkers_figures_are_those_of_the_mutation_benchmark,
 }
 
 static const char *const scripts[] = {
-    "tests/benchmarks/peers.sh results/h200.run.json results/h200.others.json "
+    "tests/benchmarks/peers.sh results/h200.run-12-cores.json results/h200.others.json "
     "results/h200.tuned-*.json",
     "tests/benchmarks/peers.sh results/h100.fused-*.json results/h100.gemv.json",
-    "tests/benchmarks/off_sizes.sh results/h200.run.json results/h200.off-*.json",
+    "tests/benchmarks/off_sizes.sh results/h200.run-12-cores.json results/h200.others.json "
+    "results/h200.off-*.json",
 };
 
 TEST_EACH(the_tables_of_speed_are_as_the_scripts_print_them, FAIR_COUNT_OF(scripts)) {
