@@ -133,7 +133,6 @@ typedef struct {
 const fair_timing *fair_best_baseline(const fair_analysis *analysis, fair_candidates cpus,
                                       fair_candidates gpus, const fair_timing *gpu);
 bool fair_is_in_a_speedup(const fair_analysis *analysis, const fair_timing *timing);
-fair_strings fair_words_before(const fair_analysis *analysis, const fair_timing *timing);
 
 /* claims.c */
 double fair_runs_of_job(const fair_timing *timing);
@@ -143,6 +142,12 @@ void fair_read_claims(fair_analysis *analysis);
 /* A side's time for one job, to the digits that are printed; NaN if it is not printed. */
 double fair_printed_seconds(const fair_analysis *analysis, const fair_comparison *pair,
                             fair_side side);
+
+/* labels.c */
+const fair_printed *fair_printed_of(const fair_timing *timing); /* its time, its rate or NULL */
+fair_strings fair_words_before(const fair_analysis *analysis, const fair_timing *timing);
+bool fair_is_called_gpu(const fair_analysis *analysis, const fair_timing *timing);
+bool fair_is_a_chore(const fair_analysis *analysis, const fair_timing *cpu);
 
 /* answers.c */
 bool fair_wrote_answers(const fair_timing *cpu, const fair_timing *gpu);

@@ -45,11 +45,15 @@ static bool is_borne_out(const fair_climb *self, unsigned changes) {
                fair_least_step_gain * fair_figure_of(cpu, FAIR_CPU_RUNS(changes), FAIR_CPU_TIME);
 }
 
-/* A gain from OpenMP stands for all cores, so it must be no noise. The pragmas may all lie outside
- * the timer, or around it. */
+/* Pragmas may lie outside the timer, where a gain is noise, or ask only for vectors. */
+static bool starts_team(const fair_timing *cpu, unsigned changes) {
+    return changes & FAIR_WITH_OPENMP &&
+           fair_figure_of(cpu, FAIR_CPU_RUNS(changes), FAIR_REGIONS) > 0;
+}
+
 static double least_gain_of(const fair_timing *cpu, unsigned change, unsigned changes) {
     if (change == FAIR_WITH_OPENMP)
-        return fair_figure_of(cpu, FAIR_CPU_RUNS(changes), FAIR_REGIONS) > 0 ? least_fault : 2;
+        return starts_team(cpu, changes) ? least_fault : 2;
     return change & (FAIR_TOUCHED | FAIR_FLUSHED) ? least_fault : fair_least_step_gain;
 }
 
@@ -79,7 +83,7 @@ void fair_rebuild_cpu(fair_climb *self) {
         fair_step_to(self, FAIR_CPU, FAIR_CPU_RUNS(changes), FAIR_HOST, steps[i].name, change);
         pair->cpu_changes = changes;
         pair->tuning_gain *= is_optimised && change & (FAIR_OPTIMISED | FAIR_FAST_MATH) ? gain : 1;
-        pair->threads = change == FAIR_WITH_OPENMP ? self->analysis->cores : pair->threads;
+        pair->threads = starts_team(cpu, changes) ? self->analysis->cores : pair->threads;
     }
     pair->is_incomplete |=
         !is_optimised && !fastest_with(cpu, FAIR_OPTIMISED) && !pair->cpu_changes;

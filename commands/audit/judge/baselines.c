@@ -3,27 +3,6 @@
 
 #include <math.h>
 
-static const fair_printed *printed_of(const fair_timing *timing) {
-    return timing->time ? timing->time : timing->rate;
-}
-
-/* A label begins after the previous figure of its line; a row's name serves all of its figures. */
-fair_strings fair_words_before(const fair_analysis *analysis, const fair_timing *timing) {
-    const fair_printed *printed = printed_of(timing),
-                       *first = analysis->all->following[timing->program].printed;
-    fair_strings words = {0};
-    for (; printed && words.count == 0; printed--) {
-        const fair_number *before =
-            printed > first && printed[-1].number->line == printed->number->line
-                ? printed[-1].number
-                : NULL;
-        words = fair_label_of(printed->number, before ? before->start + before->length : 0);
-        if (!before)
-            break;
-    }
-    return words;
-}
-
 bool fair_is_in_a_speedup(const fair_analysis *analysis, const fair_timing *timing) {
     for (size_t i = 0; i < analysis->count; i++)
         if (analysis->comparisons[i].speedup && (analysis->comparisons[i].sides[0] == timing ||
@@ -103,7 +82,7 @@ static double undisturbed_s(const fair_timing *cpu) {
 static double evidence_for(const fair_analysis *analysis, fair_candidates cpus,
                            fair_candidates gpus, const fair_timing *cpu, const fair_timing *gpu) {
     const bool apart = cpu->program != gpu->program;
-    const fair_printed *one = printed_of(cpu), *other = printed_of(gpu);
+    const fair_printed *one = fair_printed_of(cpu), *other = fair_printed_of(gpu);
     const series own = series_of(cpus, cpu), theirs = series_of(gpus, gpu);
     fair_strings cpu_words = fair_words_before(analysis, cpu),
                  gpu_words = fair_words_before(analysis, gpu);

@@ -2,7 +2,6 @@
  * gets the CPU's that has the most evidence for it. */
 #include "commands/audit/judge/analysis.h"
 
-#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -101,28 +100,6 @@ static bool may_be_printed(const fair_analysis *analysis, const fair_timing *tim
                                   !fair_has_printed_timing(analysis->all, timing->timer));
 }
 
-static bool is_called(const fair_analysis *analysis, const fair_timing *timing,
-                      const char *pattern) {
-    fair_strings words = fair_words_before(analysis, timing);
-    bool called = false;
-    for (size_t i = 0; i < words.count; i++)
-        called |= fnmatch(pattern, words.items[i], FNM_EXTMATCH) == 0;
-    fair_strings_free(&words);
-    return called;
-}
-
-/* A baseline that copies, or works in place, also writes what the GPU is then given, and one that
- * makes its own inputs has the first data. Only the label tells these from a preparation. */
-static bool only_makes_inputs(const fair_analysis *analysis, const fair_timing *cpu) {
-    if (analysis->trace->program_count > 1 || analysis->named[FAIR_CPU])
-        return false;
-    const bool is_first = fair_wrote_first_data(cpu);
-    return (is_first || fair_wrote_inputs(cpu)) &&
-           (is_called(analysis, cpu, "@(init*|setup|generat*|prepar*)") ||
-            !(is_called(analysis, cpu, "@(cpu|serial|seq|sequential|omp|openmp|reference|gold)") ||
-              (!is_first && is_called(analysis, cpu, "host"))));
-}
-
 /* Timers that are not printed count only where none is. */
 static fair_candidates candidates_for(const fair_analysis *analysis, fair_side side) {
     const fair_timers *all = analysis->all;
@@ -136,7 +113,7 @@ static fair_candidates candidates_for(const fair_analysis *analysis, fair_side s
     for (size_t i = 0; i < list.count; i++)
         if (fair_is_in_a_speedup(analysis, list.items[i]) ||
             !(is_summed_up_elsewhere(analysis, list, list.items[i]) ||
-              (side == FAIR_CPU && only_makes_inputs(analysis, list.items[i]))))
+              (side == FAIR_CPU && fair_is_a_chore(analysis, list.items[i]))))
             kept.items[kept.count++] = list.items[i];
     return (fair_candidates){
         memmove(list.items, kept.items, kept.count * sizeof(const fair_timing *)), kept.count};
@@ -156,19 +133,6 @@ static fair_comparison *add_comparison(fair_analysis *analysis, const fair_timin
     return &analysis->comparisons[analysis->count++];
 }
 
-/* Only the label says that a figure with no GPU work in it is meant for the GPU. */
-static bool is_called_gpu(const fair_analysis *analysis, const fair_timing *timing) {
-    const fair_run *run = timing->tracks->primary;
-    const bool called = is_called(analysis, timing, "@(gpu|cuda|device|offload|offloaded)") &&
-                        !is_called(analysis, timing, "@(cpu|host|without|no|non)");
-    const fair_moment *start = &run->replay.moments[timing->start];
-    return called && analysis->trace->has_gpu && timing->first[FAIR_LAUNCHES] == 0 &&
-           !run->replay.unseen_launches &&
-           !analysis->trace->programs[timing->program].may_use_unseen_gpu &&
-           (timing->timer->clock == FAIR_CLOCK_EVENT ||
-            start->kernels_done_ns < start->reading->end_ns);
-}
-
 /* Of two ratios of the same timings, one may be an efficiency or a percentage. */
 static void add_printed_speedups(fair_analysis *analysis) {
     const fair_following *following = &analysis->all->following[0];
@@ -179,7 +143,7 @@ static void add_printed_speedups(fair_analysis *analysis) {
         for (int inverse = 0; inverse < 2 && sides[0] && sides[1]; inverse++) {
             const fair_timing *cpu = sides[inverse], *gpu = sides[!inverse];
             const bool idle = !may_be(analysis, gpu, FAIR_GPU) && !analysis->named[FAIR_GPU] &&
-                              gpu->first[FAIR_COPIES] == 0 && is_called_gpu(analysis, gpu);
+                              gpu->first[FAIR_COPIES] == 0 && fair_is_called_gpu(analysis, gpu);
             const bool encloses = gpu->kind == FAIR_WHOLE_TIMER &&
                                   !fair_timing_encloses(gpu, cpu) && !analysis->named[FAIR_GPU];
             if (!may_be(analysis, cpu, FAIR_CPU) ||
@@ -213,7 +177,7 @@ static void add_other_pairs(fair_analysis *analysis, fair_candidates cpus, fair_
     for (size_t i = 0; i < cpus.count && analysis->count == 0; i++) {
         const fair_timing *idle = cpus.items[i];
         const fair_timing *cpu =
-            idle->tracks->primary->replay.launch_count == 0 && is_called_gpu(analysis, idle)
+            idle->tracks->primary->replay.launch_count == 0 && fair_is_called_gpu(analysis, idle)
                 ? fair_best_baseline(analysis, cpus, gpus, idle)
                 : NULL;
         if (cpu)

@@ -110,7 +110,7 @@ void fair_give_verdict(const fair_analysis *analysis, fair_comparison *pair) {
 
 static void judge_idle_gpu(const fair_analysis *analysis, const fair_comparison *pair) {
     const fair_timing *gpu = pair->sides[FAIR_GPU];
-    const fair_printed *printed = gpu->time ? gpu->time : gpu->rate;
+    const fair_printed *printed = fair_printed_of(gpu);
     const fair_number *number =
         printed ? fair_printed_in(&analysis->all->following[gpu->program], printed->number,
                                   analysis->shown[gpu->program])

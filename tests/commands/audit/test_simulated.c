@@ -119,7 +119,11 @@ static const struct {
                 {FILLED, "", "", "Step two"},
                 {FILLED, "", "", "Host", true},
                 {FILLED, "", CONVERTED, "Scalar", true},
-                {"cudaFree(0);", "", "", "CPU", true}};
+                {"cudaFree(0);", "", "", "CPU", true},
+                {"cudaFree(0);", "", "", "Host time", true},
+                {"cudaFree(0);", "", "", "Host init time"},
+                {"cudaFree(0);", "", CONVERTED, "CPU time (generate and count)", true},
+                {FILLED, "", "", "CPU, without initialisation", true}};
 
 /* The host's timer writes the array that is then uploaded. */
 TEST_EACH(the_making_of_inputs_is_no_baseline, FAIR_COUNT_OF(fillings)) {
@@ -130,11 +134,28 @@ TEST_EACH(the_making_of_inputs_is_no_baseline, FAIR_COUNT_OF(fillings)) {
                 "    printf(\"%s: %%ld us\\n\", clock() - start), warm(); %s\n"
                 "    cudaMemcpy(device, host, 2 * N, cudaMemcpyHostToDevice), start = clock();\n"
                 "    work<<<1, 1>>>(device), cudaDeviceSynchronize();\n"
-                "    printf(\"Kernel: %%ld us\\n\", clock() - start);\n"
+                "    printf(\"Device time: %%ld us\\n\", clock() - start);\n"
                 "}\n",
                 fillings[_i].before, fillings[_i].within, fillings[_i].label, fillings[_i].after));
     ck_assert_int_eq(fair_text_is(timer_at(document, 0), "chosen", "cpu"),
                      fillings[_i].is_baseline);
+}
+
+static const char *const endings[] = {"Checksum", "Serial"};
+
+TEST_EACH(what_follows_the_gpu_is_no_baseline_where_chores_are_timed, FAIR_COUNT_OF(endings)) {
+    const json_t *document = audit_of_job(
+        text_of("int main() {\n"
+                "    warm(); clock_t start = clock();\n"
+                "    on_host(host), printf(\"Inputs: %%ld us\\n\", clock() - start);\n"
+                "    cudaMemcpy(device, host, 4 * N, cudaMemcpyHostToDevice), start = clock();\n"
+                "    work<<<1, 1>>>(device), cudaDeviceSynchronize();\n"
+                "    printf(\"Kernel: %%ld us\\n\", clock() - start), start = clock();\n"
+                "    float sum = 0; for (int i = 0; i < N; i++) sum += host[i];\n"
+                "    printf(\"%s: %%ld us\\n\", clock() - start), printf(\"%%g\\n\", sum);\n"
+                "}\n",
+                endings[_i]));
+    ck_assert_int_eq(fair_text_is(timer_at(document, 2), "chosen", "cpu"), _i);
 }
 
 /* Only the first run as built stalls: shared memory outlasts a run. */

@@ -63,7 +63,10 @@ void fair_each_block(fair_block_visitor *visit, void *context) {
     pthread_mutex_unlock(&lock);
 }
 
+static bool is_child; /* so the loader's lock may be held by a thread that is gone */
+
 static void unlock_in_child(void) {
+    is_child = true;
     lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 }
 
@@ -73,7 +76,7 @@ static FAIR_PER_THREAD bool finding; /* dlsym may allocate, and does without */
 
 static void *added(void *start, size_t bytes, uintptr_t caller) {
     if (fair_tracer_observes && start && bytes >= LEAST_ARRAY_BYTES && !fair_looking_away &&
-        !fair_tracer_is_driver(caller))
+        (is_child || !fair_tracer_is_driver(caller)))
         fair_add_block(start, bytes, FAIR_HOST_BLOCK);
     return start;
 }
