@@ -147,7 +147,7 @@ static fair_known is_kept(fair_snapshots plainest, const fair_snapshot *array) {
 static json_t *rows_of(fair_snapshots own, fair_snapshots gpus, fair_snapshots plainest) {
     enum { MOST_LOOKS = 1 << 17 };
     json_t *rows = json_array();
-    bool is_result[FAIR_MAX_SNAPSHOTS];
+    bool is_result[FAIR_MAX_SNAPSHOTS] = {false};
     for (size_t i = 0; gpus.items && i < gpus.count; i++)
         is_result[i] = gpus.items[i].origin != FAIR_FROM_HOST && !is_input(gpus, &gpus.items[i]);
     for (size_t i = 0; own.items && i < own.count; i++) {
