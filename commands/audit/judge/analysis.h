@@ -147,7 +147,8 @@ double fair_printed_seconds(const fair_analysis *analysis, const fair_comparison
 const fair_printed *fair_printed_of(const fair_timing *timing); /* its time, its rate or NULL */
 fair_strings fair_words_before(const fair_analysis *analysis, const fair_timing *timing);
 bool fair_is_called_gpu(const fair_analysis *analysis, const fair_timing *timing);
-bool fair_is_a_chore(const fair_analysis *analysis, const fair_timing *cpu);
+uint32_t fair_start_of_late_chores(const fair_analysis *analysis); /* a moment, or UINT32_MAX */
+bool fair_is_a_chore(const fair_analysis *analysis, const fair_timing *cpu, uint32_t late_start);
 
 /* answers.c */
 bool fair_wrote_answers(const fair_timing *cpu, const fair_timing *gpu);

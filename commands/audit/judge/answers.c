@@ -91,7 +91,7 @@ bool fair_wrote_inputs(const fair_timing *cpu) {
 
 bool fair_wrote_first_data(const fair_timing *cpu) {
     const fair_run *run = observed_run(cpu, 0);
-    const double largest = run ? largest_written(cpu, run) : 0;
+    const double largest = fair_written_bytes(cpu);
     for (size_t i = 0; run && i < run->array_count; i++)
         if (run->arrays[i].is_source && run->arrays[i].bytes == largest &&
             is_written_by(cpu, &run->arrays[i]))

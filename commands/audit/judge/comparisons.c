@@ -109,11 +109,14 @@ static fair_candidates candidates_for(const fair_analysis *analysis, fair_side s
              timing++)
             if (may_be_printed(analysis, timing) == printed && may_be(analysis, timing, side))
                 list.items[list.count++] = timing;
+    const bool drops_chores =
+        side == FAIR_CPU && analysis->trace->program_count == 1 && !analysis->named[FAIR_CPU];
+    const uint32_t late_start = drops_chores ? fair_start_of_late_chores(analysis) : UINT32_MAX;
     fair_candidates kept = {list.items + list.count};
     for (size_t i = 0; i < list.count; i++)
         if (fair_is_in_a_speedup(analysis, list.items[i]) ||
             !(is_summed_up_elsewhere(analysis, list, list.items[i]) ||
-              (side == FAIR_CPU && fair_is_a_chore(analysis, list.items[i]))))
+              (drops_chores && fair_is_a_chore(analysis, list.items[i], late_start))))
             kept.items[kept.count++] = list.items[i];
     return (fair_candidates){
         memmove(list.items, kept.items, kept.count * sizeof(const fair_timing *)), kept.count};

@@ -6,7 +6,9 @@
 #include <string.h>
 
 #define CPU_WORDS "cpu|serial|seq|sequential|omp|openmp|reference|gold"
-#define GPU_WORDS "gpu|cuda|device|offload|offloaded"
+
+static const char cpu_word[] = "@(" CPU_WORDS ")", cpu_or_host_word[] = "@(host|" CPU_WORDS ")",
+                  gpu_word[] = "@(gpu|cuda|device|offload|offloaded)";
 
 const fair_printed *fair_printed_of(const fair_timing *timing) {
     return timing->time ? timing->time : timing->rate;
@@ -46,7 +48,7 @@ static bool is_called(const fair_analysis *analysis, const fair_timing *timing,
 /* Only the label says that a figure with no GPU work in it is meant for the GPU. */
 bool fair_is_called_gpu(const fair_analysis *analysis, const fair_timing *timing) {
     const fair_run *run = timing->tracks->primary;
-    const bool called = is_called(analysis, timing, "@(" GPU_WORDS ")") &&
+    const bool called = is_called(analysis, timing, gpu_word) &&
                         !is_called(analysis, timing, "@(cpu|host|without|no|non)");
     const fair_moment *start = &run->replay.moments[timing->start];
     return called && analysis->trace->has_gpu && timing->first[FAIR_LAUNCHES] == 0 &&
@@ -64,8 +66,7 @@ static bool mirrors(const fair_strings *cpu, const fair_strings *gpu) {
     for (size_t i = 0; i < gpu->count; i++) {
         if (i == cpu->count)
             return false;
-        const bool swapped =
-            fits(cpu->items[i], "@(host|" CPU_WORDS ")") && fits(gpu->items[i], "@(" GPU_WORDS ")");
+        const bool swapped = fits(cpu->items[i], cpu_or_host_word) && fits(gpu->items[i], gpu_word);
         if (!swapped && strcmp(cpu->items[i], gpu->items[i]) != 0)
             return false;
         differs |= swapped;
@@ -78,8 +79,10 @@ static bool mirrors_a_gpu_label(const fair_analysis *analysis, const fair_timing
     fair_strings own = fair_words_before(analysis, cpu);
     bool found = false;
     for (size_t i = 0; i < all->timing_count && !found; i++) {
+        if (all->timings[i].kind != FAIR_GPU_TIMER)
+            continue;
         fair_strings other = fair_words_before(analysis, &all->timings[i]);
-        found = all->timings[i].kind == FAIR_GPU_TIMER && mirrors(&own, &other);
+        found = mirrors(&own, &other);
         fair_strings_free(&other);
     }
     fair_strings_free(&own);
@@ -90,30 +93,29 @@ static bool mirrors_a_gpu_label(const fair_analysis *analysis, const fair_timing
  * makes its own inputs has the first data. Only the label tells these from a preparation. */
 static bool only_makes_inputs(const fair_analysis *analysis, const fair_timing *cpu) {
     if (!fair_wrote_first_data(cpu))
-        return fair_wrote_inputs(cpu) && !is_called(analysis, cpu, "@(host|" CPU_WORDS ")");
-    return (!is_called(analysis, cpu, "@(" CPU_WORDS ")") ||
+        return fair_wrote_inputs(cpu) && !is_called(analysis, cpu, cpu_or_host_word);
+    return (!is_called(analysis, cpu, cpu_word) ||
             is_called(analysis, cpu, "@(init*|setup|generat*|prepar*)")) &&
            !mirrors_a_gpu_label(analysis, cpu);
 }
 
 /* A program that times the making of its inputs also times what it does with the GPU's results. */
-bool fair_is_a_chore(const fair_analysis *analysis, const fair_timing *cpu) {
+uint32_t fair_start_of_late_chores(const fair_analysis *analysis) {
     const fair_timers *all = analysis->all;
-    const fair_timing *end = all->timings + all->timing_count;
-    if (analysis->trace->program_count > 1 || analysis->named[FAIR_CPU])
-        return false;
-    if (only_makes_inputs(analysis, cpu))
-        return true;
     const fair_timing *last_gpu = NULL;
-    for (const fair_timing *other = all->timings; other < end; other++)
-        if (other->kind == FAIR_GPU_TIMER && (!last_gpu || other->stop > last_gpu->stop))
-            last_gpu = other;
-    if (!last_gpu || cpu->start < last_gpu->stop || fair_wrote_any_answers(cpu) ||
-        is_called(analysis, cpu, "@(host|" CPU_WORDS ")"))
-        return false;
-    for (const fair_timing *other = all->timings; other < end; other++)
-        if (other->kind == FAIR_CPU_TIMER && other->is_printed &&
-            only_makes_inputs(analysis, other))
-            return true;
-    return false;
+    bool times_inputs = false;
+    for (const fair_timing *timing = all->timings; timing < all->timings + all->timing_count;
+         timing++) {
+        if (timing->kind == FAIR_GPU_TIMER && (!last_gpu || timing->stop > last_gpu->stop))
+            last_gpu = timing;
+        if (timing->kind == FAIR_CPU_TIMER && timing->is_printed && !times_inputs)
+            times_inputs = only_makes_inputs(analysis, timing);
+    }
+    return times_inputs && last_gpu ? last_gpu->stop : UINT32_MAX;
+}
+
+bool fair_is_a_chore(const fair_analysis *analysis, const fair_timing *cpu, uint32_t late_start) {
+    return only_makes_inputs(analysis, cpu) ||
+           (cpu->start >= late_start && !fair_wrote_any_answers(cpu) &&
+            !is_called(analysis, cpu, cpu_or_host_word));
 }

@@ -383,27 +383,6 @@ TEST(a_gain_from_vectors_alone_is_not_all_cores) {
     ck_assert_str_eq(fair_text_at(ladder_step(document, "all cores"), "basis"), "measured");
 }
 
-TEST(a_child_can_allocate_though_it_inherits_the_loaders_lock) {
-    scratch_file(
-        "p.c",
-        "#define _GNU_SOURCE\n" SLEEPER
-        "#include <link.h>\n#include <pthread.h>\n#include <sys/wait.h>\n"
-        "volatile int held;\n"
-        "int hold(struct dl_phdr_info *m, size_t n, void *p) { return held = 1, usleep(99999), 1; "
-        "}\n"
-        "void *work(void *p) { return dl_iterate_phdr(hold, p), p; }\n"
-        "int main(void) {\n"
-        "    pthread_t other; int status;\n"
-        "    pthread_create(&other, 0, work, 0);\n"
-        "    while (!held) continue;\n"
-        "    if (!fork()) { alarm(2); void *volatile block = malloc(4096); _exit(!block); }\n"
-        "    wait(&status), pthread_join(other, 0);\n" TIMED(
-            SPIN) "printf(\"child: %s\\n\", status ? \"hung\" : \"ended\");\n}\n");
-    AUDIT("p.c", "--flags", "-O2 -pthread", "--trace", "p.trace");
-    assert_contains(file_text(scratch_path("p.trace")), "child: ended");
-    assert_lacks(file_text(scratch_path("p.trace")), "child: hung");
-}
-
 TEST(ignored_pragmas_and_double_constants_are_steps) {
     char *lint_status;
     const bool has_lint = fair_lint_available(&lint_status);
@@ -565,6 +544,27 @@ TEST(timers_in_forked_children_are_seen) {
         "--budget", "0");
     ck_assert_double_eq(fair_number_at(timer_at(result.document, 0), "count"), 2);
     assert_no_finding(result.document, "single-thread-baseline");
+}
+
+TEST(a_child_can_allocate_though_it_inherits_the_loaders_lock) {
+    scratch_file(
+        "p.c",
+        "#define _GNU_SOURCE\n" SLEEPER
+        "#include <link.h>\n#include <pthread.h>\n#include <sys/wait.h>\n"
+        "volatile int held;\n"
+        "int hold(struct dl_phdr_info *m, size_t n, void *p) { return held = 1, usleep(99999), 1; "
+        "}\n"
+        "void *work(void *p) { return dl_iterate_phdr(hold, p), p; }\n"
+        "int main(void) {\n"
+        "    pthread_t other; int status;\n"
+        "    pthread_create(&other, 0, work, 0);\n"
+        "    while (!held) continue;\n"
+        "    if (!fork()) { alarm(2); void *volatile block = malloc(4096); _exit(!block); }\n"
+        "    wait(&status), pthread_join(other, 0);\n" TIMED(
+            SPIN) "printf(\"child: %s\\n\", status ? \"hung\" : \"ended\");\n}\n");
+    AUDIT("p.c", "--flags", "-O2 -pthread", "--trace", "p.trace");
+    assert_contains(file_text(scratch_path("p.trace")), "child: ended");
+    assert_lacks(file_text(scratch_path("p.trace")), "child: hung");
 }
 
 TEST(millions_of_readings_are_cut_off_and_the_outer_timer_survives) {

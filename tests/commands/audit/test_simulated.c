@@ -111,6 +111,7 @@ static const struct {
     const char *before, *within, *after, *label;
     bool is_baseline;
 } fillings[] = {{"", "cudaFree(0);", "", "Initialisation"},
+                {"cudaFree(0);", "", "", "Initialisation"},
                 {"cudaFree(0);", "", "", "Step one"},
                 {"cudaFree(0);", "", "", "Host"},
                 {"cudaFree(0);", "", "", "CPU initialisation"},

@@ -63,6 +63,10 @@ static const struct {
     {"results/epyc-2-cores.shapes.json", SHAPES("CPU")},
     {"results/h200.shapes-*.json", SHAPES("GPU")},
     {"results/h200.shapes-*.json", SHAPES("CPU")},
+    {"results/h200.shapes-*.json",
+     "map([.benchmark[:-2][].figures[] | select(.measure == \"CPU over its peer\").value | "
+     "numbers])"
+     " | transpose | map(sort[1]) | \"the median of each shape is \\(min) or more\""},
     {"results/h200.mkl.json",
      "[.[].workloads[].repeats[].tuned[].versus_vendor.value] | sort[1] * 100 | round / 100"
      " | \"`amx` is \\(.) times\""},
